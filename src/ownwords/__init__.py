@@ -1,0 +1,1 @@
+"""Text models from your own words."""

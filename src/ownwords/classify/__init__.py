@@ -1,0 +1,1 @@
+"""Heads, and the classifiers made of an encoder and a head."""

@@ -1,0 +1,1 @@
+"""Errors, progress, threads, compiled primitives and the method table."""

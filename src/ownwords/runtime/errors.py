@@ -1,0 +1,5 @@
+"""The one exception that means the user's input or options were at fault."""
+
+
+class InputError(ValueError):
+    """Input or options that cannot be used. The message names the cause and the remedy."""

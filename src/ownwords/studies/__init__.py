@@ -1,0 +1,1 @@
+"""Splits, trials, paired statistics and model selection."""

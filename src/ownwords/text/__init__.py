@@ -1,0 +1,1 @@
+"""Tokenisers, vocabularies and the corpus."""
