@@ -1,0 +1,80 @@
+"""The safetensors layout, written in pieces and read as views of one memory map.
+
+The safetensors library copies every array on both trips, and the layout is small: the header's
+length in 8 bytes, a JSON header, then the arrays back to back, little-endian and in C order.
+"""
+
+import json
+import math
+import mmap
+from collections.abc import Iterator, Mapping
+from typing import Any, BinaryIO
+
+import numpy as np
+
+ALIGNMENT = 64
+PIECE_BYTES = 1 << 20
+
+_DTYPES: dict[str, np.dtype] = {
+    "BOOL": np.dtype(bool),
+    **{f"U{8 * size}": np.dtype(f"<u{size}") for size in (1, 2, 4, 8)},
+    **{f"I{8 * size}": np.dtype(f"<i{size}") for size in (1, 2, 4, 8)},
+    **{f"F{8 * size}": np.dtype(f"<f{size}") for size in (2, 4, 8)},
+}
+_CODES = {dtype: code for code, dtype in _DTYPES.items()}
+
+
+def serialise(arrays: Mapping[str, np.ndarray]) -> Iterator[bytes]:
+    """Yield the file's bytes a small piece at a time."""
+    # The format allows no gaps, so alignment comes from the order: whole cache lines first, then
+    # wide types before narrow ones.
+    ordered = sorted(
+        arrays.items(),
+        key=lambda item: (item[1].nbytes % ALIGNMENT != 0, -item[1].itemsize, -item[1].nbytes),
+    )
+    entries, offset = {}, 0
+    for name, array in ordered:
+        code = _CODES.get(array.dtype.newbyteorder("<"))
+        if code is None:
+            raise TypeError(
+                f"Array {name!r} holds {array.dtype}; only numbers and bools are saved."
+            )
+        span = [offset, offset + array.nbytes]
+        entries[name] = {"dtype": code, "shape": array.shape, "data_offsets": span}
+        offset += array.nbytes
+    header = json.dumps(entries, separators=(",", ":")).encode()
+    header += b" " * (-(8 + len(header)) % ALIGNMENT)
+    yield len(header).to_bytes(8, "little") + header
+    for _, array in ordered:
+        pieces: Any = np.nditer(
+            array,
+            flags=["external_loop", "buffered", "zerosize_ok"],
+            op_dtypes=[array.dtype.newbyteorder("<")],
+            order="C",
+            buffersize=PIECE_BYTES // array.itemsize,
+        )
+        for piece in pieces:
+            yield piece.tobytes()
+
+
+def map_arrays(file: BinaryIO) -> dict[str, np.ndarray]:
+    """Return read-only views that outlive `file`. A header that does not fit raises ValueError."""
+    content = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+    start = 8 + int.from_bytes(content[:8].tobytes(), "little")
+    if start > len(content):
+        raise ValueError("the list of arrays runs past the end of its file")
+    entries = json.loads(content[8:start].tobytes())
+    entries.pop("__metadata__", None)
+    return {name: _view(content[start:], name, entry) for name, entry in entries.items()}
+
+
+def _view(data: np.ndarray, name: str, entry: dict[str, Any]) -> np.ndarray:
+    dtype, shape, (begin, end) = _DTYPES[entry["dtype"]], entry["shape"], entry["data_offsets"]
+    if not all(type(number) is int and number >= 0 for number in (*shape, begin, end)):
+        raise ValueError(f"array {name!r} has an impossible shape or position")
+    if end > len(data) or end - begin != math.prod(shape) * dtype.itemsize:
+        raise ValueError(f"array {name!r} does not fit the place given for it")
+    array = data[begin:end].view(dtype).reshape(shape)
+    if not array.flags.aligned:
+        raise ValueError(f"array {name!r} is not aligned for its type")
+    return array
