@@ -1,0 +1,20 @@
+"""What a user can say about a file when inference is not enough."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. None means "infer it"; docs/files.md gives the rules."""
+
+    text: str | None = None
+    label: str | None = None
+    group: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: str | None = None
+    header: bool | None = None
+    format: str | None = None
+
+
+INFER = ReadOptions()

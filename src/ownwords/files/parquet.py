@@ -1,0 +1,40 @@
+"""Parquet, streamed a batch at a time through the optional pyarrow."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+from ownwords.files.cells import Grid, Row, quote
+from ownwords.runtime.errors import InputError
+
+
+def read_parquet(name: str, file: IO[bytes]) -> Grid:
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        raise InputError(
+            f"{name} is a Parquet file, and reading those needs pyarrow. Install it with: "
+            'pip install ".[parquet]"'
+        ) from None
+    with _parsing(name):
+        table = pyarrow.parquet.ParquetFile(file)
+        return list(table.schema_arrow.names), _rows(name, table)
+
+
+def _rows(name: str, table: Any) -> Iterator[Row]:
+    with _parsing(name):
+        for batch in table.iter_batches(batch_size=1024, use_threads=False):
+            yield from map(list, zip(*(c.to_pylist() for c in batch.columns), strict=True))
+
+
+@contextmanager
+def _parsing(name: str) -> Iterator[None]:
+    import pyarrow
+
+    try:
+        yield
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"{name} cannot be read as Parquet ({quote(str(error), 120)}). "
+            "It may be damaged or cut short: copy or export it again."
+        ) from error
