@@ -1,0 +1,96 @@
+"""How values are spelled in formats that lack their type, and the warnings about it."""
+
+import base64
+import datetime
+import json
+import logging
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+logger = logging.getLogger(__name__)
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Cells:
+    """Converts the values of one output, and collects what the user should hear about."""
+
+    def __init__(self) -> None:
+        self.notes: dict[str, None] = {}
+
+    def note(self, message: str) -> None:
+        """Keep a warning, to be given once when the output is complete."""
+        self.notes[message] = None
+
+    def report(self) -> None:
+        for message in self.notes:
+            logger.warning("%s", message)
+
+    def text(self, value: Any) -> str:
+        """Return a cell for a flat format, always encodable as UTF-8."""
+        if not isinstance(value, str):
+            return self.text(self._spell(native(value)))
+        if value.isascii() or not _SURROGATE.search(value):
+            return value
+        self.note(
+            "Some text holds half of a character (a lone surrogate), which this format cannot "
+            "store; it was written as an escape such as \\ud83d. JSON output keeps it as it is."
+        )
+        return value.encode("utf-8", "backslashreplace").decode()
+
+    def json(self, value: Any) -> str:
+        """Return strict JSON text, always encodable as UTF-8."""
+        text = json.dumps(self._json_value(value), ensure_ascii=False)
+        return text.encode("utf-8", "backslashreplace").decode()  # Which is JSON's escape too.
+
+    def unique(self, columns: Sequence[str]) -> list[str]:
+        """Number repeated column names, for formats that find a column by its name."""
+        given, names = set(columns), dict[str, None]()
+        for column in columns:
+            name, number = column, 1
+            while name in names or (number > 1 and name in given):
+                number += 1
+                name = f"{column}_{number}"
+            if name != column:
+                self.note(f"The column name {column!r} is repeated; a repeat is named {name!r}.")
+            names[name] = None
+        return list(names)
+
+    def _spell(self, value: Any) -> str:
+        if value is None:
+            return ""
+        if isinstance(value, bool | list | tuple | dict):
+            return self.json(value)
+        if isinstance(value, datetime.date | datetime.time):
+            return value.isoformat()
+        if isinstance(value, bytes):
+            self.note("Binary values were written as Base64 text.")
+            return base64.b64encode(value).decode()
+        return str(value)
+
+    def _json_value(self, value: Any) -> Any:
+        value = native(value)
+        if isinstance(value, float) and not math.isfinite(value):
+            self.note('JSON has no NaN or infinity; they were written as null and "inf" or "-inf".')
+            return None if math.isnan(value) else str(value)
+        if value is None or isinstance(value, str | int | float):
+            return value
+        if isinstance(value, list | tuple):
+            return [self._json_value(item) for item in value]
+        if isinstance(value, dict):
+            return {
+                key if isinstance(key, str) else self.text(key): self._json_value(item)
+                for key, item in value.items()
+            }
+        return self._spell(value)
+
+
+def native(value: Any) -> Any:
+    """Turn NumPy's values into Python's, without giving a float32 digits it never had."""
+    if isinstance(value, np.floating):
+        return float(str(value))
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
