@@ -219,3 +219,9 @@ def test_excel_limits_are_refused_not_cut(tmp_path, monkeypatch):
         write(path, ["a"], [["x"], ["y"]], [["z"]])
     with pytest.raises(InputError, match="16,385 columns"):
         write(path, ["a"] * 16_385)
+
+
+@pytest.mark.parametrize("text", ["<r>\x01</r>", "_x0041_x0042_"])
+def test_excel_never_changes_text_silently(tmp_path, caplog, text):
+    rows = read(write(tmp_path / "o.xlsx", ["a"], [[text]]))
+    assert rows == [[text]] or "show differently" in caplog.text

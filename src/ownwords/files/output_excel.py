@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -19,6 +20,9 @@ MAX_CHARACTERS = 32_767  # Counted in UTF-16 units.
 MAX_DIGITS = 15
 
 _REMEDY = "Write a .csv, .jsonl or .parquet file instead."
+# XlsxWriter escapes these twice in rich text, and misses the second of two that overlap.
+_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_x[0-9A-Fa-f]{4}_")
+_OVERLAPPING = re.compile(r"(_x[0-9A-Fa-f]{4}){2}_")
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -89,7 +93,13 @@ class ExcelWriter:
                 f"The cell in row {self._row + 1:,}, column {column + 1} of the output has "
                 f"{length:,} characters; Excel holds {MAX_CHARACTERS:,}. {_REMEDY}"
             )
-        if text.startswith("<r>") and text.endswith("</r>"):
+        rich = text.startswith("<r>") and text.endswith("</r>")
+        if (_ESCAPED if rich else _OVERLAPPING).search(text):
+            self._cells.note(
+                "Some cells will show differently in Excel, which reads text such as _x000D_ as "
+                "an escape. A .csv file keeps them as they are."
+            )
+        if rich:
             # XlsxWriter would take this for its own markup and copy it into the sheet unescaped.
             self._sheet.write_rich_string(self._row, column, "<", "r", text[2:], self._text)
         else:
