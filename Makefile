@@ -1,0 +1,35 @@
+# Each target sets up what it needs in .venv. PYTHON picks the interpreter of a new one.
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+.PHONY: help demo test lint
+
+help:
+	@echo "make demo   train and evaluate a classifier on real text, with no data to download"
+	@echo "make test   run the tests"
+	@echo "make lint   check style, formatting, types and import layers"
+
+demo: $(VENV)/.base-installed
+	$(BIN)/ownwords demo
+
+test: $(VENV)/.dev-installed
+	$(BIN)/pytest
+
+lint: $(VENV)/.dev-installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Keyed on pip, which comes last, so that a half-made environment is made again.
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.base-installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.dev-installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	@touch $@ $(VENV)/.base-installed
