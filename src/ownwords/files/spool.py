@@ -1,0 +1,49 @@
+"""An array that grows in memory and moves to a temporary file when it gets large."""
+
+import tempfile
+import weakref
+from typing import IO
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ownwords.runtime.arrays import Array, read_only
+
+MEMORY_LIMIT = 128 << 20
+
+
+class Spool:
+    """Append first, then read. The file lies in TMPDIR and vanishes with the object."""
+
+    def __init__(self, dtype: DTypeLike, limit: int | None = None) -> None:
+        self._dtype = np.dtype(dtype)
+        self._limit = MEMORY_LIMIT if limit is None else limit
+        self._memory = bytearray()
+        self._file: IO[bytes] | None = None
+        self._size = 0
+
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def on_disk(self) -> bool:
+        return self._file is not None
+
+    def append(self, values: Array) -> None:
+        self._memory += np.ascontiguousarray(values, self._dtype).view(np.uint8).data
+        self._size += len(values)
+        if self._file is None and len(self._memory) > self._limit:
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
+        if self._file is not None:
+            self._file.write(self._memory)
+            self._file.flush()
+            self._memory = bytearray()
+
+    def read(self, start: int = 0, stop: int | None = None) -> Array:
+        """Return a read-only view. From disk it is a map of its own, freed when it is dropped."""
+        start, stop = int(start), self._size if stop is None else int(stop)
+        if self._file is None or start == stop:
+            return read_only(np.frombuffer(self._memory, self._dtype)[start:stop])
+        offset = start * self._dtype.itemsize
+        return read_only(np.memmap(self._file, self._dtype, "r", offset, (stop - start,)))

@@ -1,0 +1,64 @@
+"""Array types, and the padded, aligned matrices that the kernels work on."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bytes = NDArray[np.uint8]
+
+ROW_MULTIPLE = 16  # One cache line of float32, and a whole number of vectors on every processor.
+
+
+def padded(width: int) -> int:
+    return -(-width // ROW_MULTIPLE) * ROW_MULTIPLE
+
+
+def aligned_zeros(rows: int, width: int, dtype: DTypeLike = np.float32) -> Array:
+    """Return zeros of shape (rows, padded(width)) that start on a cache line."""
+    size = rows * padded(width) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    skip = -raw.ctypes.data % 64
+    return raw[skip : skip + size].view(dtype).reshape(rows, padded(width))
+
+
+def aligned_copy(matrix: Array) -> Floats:
+    out = aligned_zeros(*matrix.shape)
+    out[:, : matrix.shape[1]] = matrix
+    return out
+
+
+def read_only(array: Array, dtype: DTypeLike | None = None) -> Array:
+    """Return a contiguous read-only view, so that fresh and mapped arrays share one kernel."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def offsets_of(lengths: Any) -> NDArray[np.int64]:
+    """Return where each of some consecutive runs starts, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def ranges_of(offsets: Ints, size: int) -> list[tuple[int, int]]:
+    """Cut the runs that `offsets` bounds into ranges that hold about `size` items each."""
+    marks = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size))
+    cuts = sorted({0, *marks.tolist(), len(offsets) - 1})
+    return list(pairwise(cuts))
+
+
+def check_array(array: Array, kind: str, *shape: int | None) -> Array:
+    """Check a loaded array before a kernel indexes with it; None matches any length."""
+    if (
+        array.dtype != np.dtype(kind)
+        or array.ndim != len(shape)
+        or any(want not in (None, have) for want, have in zip(shape, array.shape, strict=True))
+    ):
+        raise ValueError(f"expected {kind} of shape {shape}, found {array.dtype} {array.shape}")
+    return array

@@ -1,0 +1,181 @@
+"""Primitives for kernels: float32 vectors of the host's width, prefetch and random numbers.
+
+Positions count elements from the start of a C-contiguous array of any shape. The vectors are
+LLVM's own, so the same source compiles to AVX-512, AVX2, SSE or NEON.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic, models, overload, register_model
+
+from ownwords.runtime.kernels import inline
+
+
+def _lanes() -> int:
+    chosen = config.CPU_FEATURES
+    features = (get_host_cpu_features() if chosen is None else chosen).split(",")
+    return 16 if "+avx512f" in features else 8 if "+avx" in features else 4
+
+
+LANES = _lanes()
+_I32 = ir.IntType(32)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+class _VectorType(types.Type):
+    pass
+
+
+_vector = _VectorType(f"float32x{LANES}")
+
+
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+def _primitive(typer: Callable[..., Any]) -> Any:
+    return intrinsic(typer)
+
+
+def _address(context: Any, builder: Any, kind: Any, args: Any, target: Any) -> Any:
+    data = context.make_array(kind)(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(data, [args[1]]), target.as_pointer())
+
+
+def _call(builder: Any, name: str, args: Any) -> Any:
+    kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(args))
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+    return builder.call(function, args)
+
+
+def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(
+        first, second, ir.Constant(ir.VectorType(_I32, len(lanes)), lanes)
+    )
+
+
+@_primitive
+def load(_: Any, array: Any, position: Any) -> Any:
+    """Read LANES numbers from a float32 or int8 array."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        stored = ir.VectorType(context.get_data_type(array.dtype), LANES)
+        value = builder.load(_address(context, builder, array, args, stored), align=1)
+        return value if array.dtype == types.float32 else builder.sitofp(value, _VECTOR)
+
+    usable = array.dtype in (types.float32, types.int8) and array.layout == "C"
+    return (_vector(array, types.intp), build) if usable else None
+
+
+@_primitive
+def store(_: Any, array: Any, position: Any, value: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, array, args, _VECTOR), align=1)
+
+    usable = array.dtype == types.float32 and array.layout == "C" and array.mutable
+    return (types.void(array, types.intp, _vector), build) if usable else None
+
+
+@_primitive
+def load_word(_: Any, array: Any, position: Any) -> Any:
+    """Read eight bytes as one little-endian number; the array must extend that far."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, array, args, ir.IntType(64)), align=1)
+
+    return types.uint64(array, types.intp), build
+
+
+@_primitive
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Start fetching one cache line. A position outside the array is harmless."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, array, args, ir.IntType(8))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _I32(0), _I32(3), _I32(1)])
+
+    return types.void(array, types.intp), build
+
+
+@_primitive
+def splat(_: Any, value: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        one = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), args[0], _I32(0))
+        return _shuffle(builder, one, one, [0] * LANES)
+
+    return _vector(types.float32), build
+
+
+@_primitive
+def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """Return a * b + c, fused where the processor can."""
+    return _vector(_vector, _vector, _vector), lambda _, b, __, args: _call(b, "fmuladd", args)
+
+
+@_primitive
+def total(_: Any, value: Any) -> Any:
+    """Add the lanes up, in a fixed order."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value, width = args[0], LANES
+        while width := width // 2:
+            low = _shuffle(builder, value, value, list(range(width)))
+            high = _shuffle(builder, value, value, list(range(width, 2 * width)))
+            value = builder.fadd(low, high)
+        return builder.extract_element(value, _I32(0))
+
+    return types.float32(_vector), build
+
+
+def _binary(emit: Callable[..., Any]) -> Any:
+    @_primitive
+    def apply(_: Any, a: Any, b: Any) -> Any:
+        return _vector(_vector, _vector), lambda _, builder, __, args: emit(builder, *args)
+
+    return apply
+
+
+def _define(python: Callable[..., Any], instruction: Callable[..., Any]) -> None:
+    apply = _binary(instruction)
+    overload(python)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _vector else None)
+
+
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
+larger = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+smaller = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+
+
+@inline
+def prefetch_row(table: Any, row: int) -> None:
+    width = table.shape[1]
+    for column in range(0, width, 64 // table.itemsize):
+        prefetch(table, row * width + column)
+
+
+@inline
+def scramble(value: Any) -> Any:
+    """Return 64 well-mixed bits (SplitMix64). Over a counter, this is a random generator."""
+    value = (np.uint64(value) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return value ^ (value >> np.uint64(31))
+
+
+@inline
+def uniform(counter: Any) -> Any:
+    """Return the random number in [0, 1) that belongs to `counter`."""
+    return np.float32(np.int32(scramble(counter) >> np.uint64(40))) * np.float32(2.0**-24)

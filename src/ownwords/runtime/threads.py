@@ -1,0 +1,73 @@
+"""Python threads over kernels that release the GIL, with prompt interruption."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from numbers import Integral
+from typing import Self, TypeVar
+
+from ownwords.runtime.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_local = threading.local()
+
+
+def thread_count(threads: int | None) -> int:
+    """Resolve the `threads` option: None or -1 means every core that this process may use."""
+    if threads is None or threads == -1:
+        affinity = getattr(os, "sched_getaffinity", None)
+        return len(affinity(0)) if affinity else os.cpu_count() or 1
+    if not isinstance(threads, Integral) or threads < 1:
+        raise InputError(f"threads is {threads!r}. Give 1 or more, or leave it out for all cores.")
+    return int(threads)
+
+
+def checkpoint() -> None:
+    """Call between short steps of a long job: ends the job if its caller was interrupted."""
+    stopping = getattr(_local, "stopping", None)
+    if stopping is not None and stopping.is_set():
+        raise CancelledError
+
+
+class Workers:
+    """A pool of threads. Leaving its `with` block drops whatever has not finished."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.count = thread_count(threads)
+        self._stopping = threading.Event()
+        self._pool = ThreadPoolExecutor(self.count, initializer=self._enlist)
+
+    def _enlist(self) -> None:
+        _local.stopping = self._stopping
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._pool.shutdown(cancel_futures=True)
+
+    def map(self, job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Yield results in order, reading only a few items ahead. Nested calls run in place."""
+        alone = isinstance(items, list) and len(items) == 1
+        if alone or self.count == 1 or hasattr(_local, "stopping"):
+            for item in items:
+                checkpoint()
+                yield job(item)
+            return
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(self._pool.submit(job, item))
+            if len(running) > 2 * self.count:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+    def run(self, job: Callable[[Item], object], items: Iterable[Item]) -> None:
+        deque(self.map(job, items), maxlen=0)
+
+
+SERIAL = Workers(1)

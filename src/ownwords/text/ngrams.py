@@ -1,0 +1,191 @@
+"""The features that all bag-of-words methods share: words, and runs of adjacent words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ownwords.runtime.arrays import Array, Ints, check_array, offsets_of, ranges_of, read_only
+from ownwords.runtime.progress import task
+from ownwords.runtime.threads import SERIAL, Workers
+from ownwords.text import _ngrams
+from ownwords.text.corpus import Corpus
+from ownwords.text.vocabulary import Vocabulary
+
+MAX_FEATURES = 1_000_000
+_CHUNK = 1 << 18
+_LOW = 0xFFFFFFFF
+
+
+def _table(keys: Ints, values: Ints, room: int) -> Ints:
+    slots = np.zeros((1 << (room * 3 // 2 + 1).bit_length(), 2), np.int64)
+    for start in range(0, len(keys), 8 * _CHUNK):
+        part = slice(start, start + 8 * _CHUNK)
+        _ngrams.enter(slots, keys[part].astype(np.int64), values[part].astype(np.int64))
+    return slots
+
+
+def _count(chunks: Iterator[tuple[Ints, Ints]]) -> tuple[Ints, Ints]:
+    """Return the distinct keys of (keys, offsets) chunks, and how many texts hold each."""
+    slots, size, texts = np.zeros((1, 2), np.int64), 0, 0
+    for keys, offsets in chunks:
+        if (needed := size + np.count_nonzero(keys)) > 0.7 * len(slots):
+            slots = _table(*slots[slots[:, 0] != 0].T, room=int(needed))
+        size += _ngrams.count_texts(slots, keys, offsets, texts)
+        texts += len(offsets) - 1
+    keys, values = slots[slots[:, 0] != 0].T
+    return keys, values >> 32
+
+
+def _threshold(frequencies: Ints, limit: int) -> int:
+    """Return the lowest frequency that keeps at most `limit` features."""
+    if len(frequencies) <= limit:
+        return 1
+    return int(np.partition(frequencies, -limit - 1)[-limit - 1]) + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Ngrams:
+    """Feature i is the word `last[i]`, after feature `prefix[i]` unless that is -1.
+
+    Features run from common to rare, and a prefix always comes before its extensions. Where tokens
+    are less than words, as in Chinese or Thai, n-grams are one token longer than `order`.
+    """
+
+    words: Vocabulary
+    partial: Array  # By word: is it less than a word?
+    punctuation: Array  # By word.
+    prefix: Ints
+    last: Ints
+    order: int
+
+    def __len__(self) -> int:
+        return len(self.last)
+
+    @classmethod
+    def learn(cls, corpus: Corpus, order: int = 2, limit: int = MAX_FEATURES) -> Self:
+        """Keep every n-gram or, past `limit`, those that occur in the most texts."""
+        none = np.zeros(0, np.int32)
+        kinds = corpus.tokenizer.kinds(corpus.vocabulary)
+        known = cls(corpus.vocabulary, *kinds, none, none, order)
+        frequencies: Ints = none
+        ranges = ranges_of(corpus.offsets, _CHUNK)
+
+        def keys_of(length: int) -> Iterator[tuple[Ints, Ints]]:
+            for first, last in ranges:
+                ids, offsets = corpus.ids(first, last)
+                if length == 1:
+                    yield ids.astype(np.int64) + 1, offsets
+                else:
+                    prefixes = known._find(ids, offsets, length - 1)[-1]
+                    yield known._keys(prefixes, ids, offsets, length), offsets
+                progress.advance()
+
+        with task("Counting n-grams", len(ranges) * known._longest) as progress:
+            for length in range(1, known._longest + 1):
+                keys, counted = _count(keys_of(length))
+                kept = np.flatnonzero(counted >= _threshold(np.r_[frequencies, counted], limit))
+                kept = kept[np.argsort(keys[kept])]
+                keys, frequencies = keys[kept] - (length == 1), np.r_[frequencies, counted[kept]]
+                prefix = np.r_[known.prefix, (keys >> 32) - 1].astype(np.int32)
+                last = np.r_[known.last, keys & _LOW].astype(np.int32)
+                known = cls(corpus.vocabulary, *kinds, prefix, last, order)
+        ranked = np.argsort(-frequencies, kind="stable")
+        return known.take(ranked[frequencies[ranked] >= _threshold(frequencies, limit)])
+
+    def take(self, features: Ints) -> Self:
+        """Return these features alone, renumbered. They must include their own prefixes."""
+        renumbered = np.full(len(self) + 1, -1, np.int32)
+        renumbered[features] = np.arange(len(features))
+        used, last = np.unique(self.last[features], return_inverse=True)
+        words = self.words.take(used), self.partial[used], self.punctuation[used]
+        prefix = renumbered[self.prefix[features]]
+        return type(self)(*words, prefix, last.astype(np.int32), self.order)
+
+    def count(self, corpus: Corpus, workers: Workers = SERIAL) -> csr_array:
+        """Return counts of shape (texts, features), each row in order of first appearance."""
+        own_ids = self.words.find(corpus.vocabulary.spans)
+
+        def tally(texts: tuple[int, int]) -> tuple[Ints, Ints, Array]:
+            ids, offsets = corpus.ids(*texts)
+            found = self._find(own_ids.take(ids), offsets, self._longest)
+            indptr = np.zeros(len(offsets), np.int64)
+            indices, counts = np.empty(found.size, np.int32), np.empty(found.size, np.float32)
+            _ngrams.tally(found, offsets, np.zeros(len(self), np.int32), indptr, indices, counts)
+            return np.diff(indptr), indices[: indptr[-1]], counts[: indptr[-1]]
+
+        room = len(corpus.tokens) * self._longest  # Only the pages used are ever touched.
+        indices, counts = np.empty(room, np.int32), np.empty(room, np.float32)
+        sizes: list[Ints] = [np.zeros(0, np.int64)]
+        used = 0
+        for size, columns, values in workers.map(tally, ranges_of(corpus.offsets, _CHUNK)):
+            indices[used : used + len(values)], counts[used : used + len(values)] = columns, values
+            used += len(values)
+            sizes.append(size)
+        indices.resize(used, refcheck=False)
+        counts.resize(used, refcheck=False)
+        indptr = offsets_of(np.concatenate(sizes)).astype(np.int32 if used < 2**31 else np.int64)
+        return csr_array((counts, indices, indptr), shape=(len(corpus), len(self)))
+
+    def tokens(self, feature: int) -> list[int]:
+        """Return the word ids that make up a feature."""
+        earlier = self.tokens(int(self.prefix[feature])) if self.prefix[feature] >= 0 else []
+        return [*earlier, int(self.last[feature])]
+
+    def name(self, feature: int) -> str:
+        tokens = self.tokens(feature)
+        return ("" if self.partial[tokens].all() else " ").join(self.words[i] for i in tokens)
+
+    @cached_property
+    def unigrams(self) -> Array:
+        """Mark single words, and pairs of characters in scripts without spaces."""
+        single = self.prefix < 0
+        character = single & self.partial[self.last]
+        return single | (character[self.prefix] & self.partial[self.last])
+
+    @cached_property
+    def _longest(self) -> int:
+        return self.order + int(self.partial.any())
+
+    @cached_property
+    def _index(self) -> tuple[Ints, Ints]:
+        """Each word's feature (with -1 at the end, for word -1), and the longer features' table."""
+        single, longer = np.flatnonzero(self.prefix < 0), np.flatnonzero(self.prefix >= 0)
+        of_word = np.full(len(self.words) + 1, -1, np.int32)
+        of_word[self.last[single]] = single
+        keys = (self.prefix[longer].astype(np.int64) + 1) << 32 | self.last[longer]
+        return of_word, _table(keys, longer + 1, len(longer))
+
+    def _keys(self, prefixes: Ints, words: Ints, offsets: Ints, length: int) -> Ints:
+        keys = np.empty(len(words), np.int64)
+        run = length if length > self.order else 0
+        _ngrams.extend(prefixes, read_only(words), offsets, run, read_only(self.partial), keys)
+        return keys
+
+    def _find(self, words: Ints, offsets: Ints, longest: int) -> Ints:
+        """Return the feature of each length that ends at each token, or -1."""
+        of_word, slots = self._index
+        found = np.empty((longest, len(words)), np.int32)
+        of_word.take(words, out=found[0], mode="wrap")
+        for row in range(1, longest):
+            _ngrams.look_up(slots, self._keys(found[row - 1], words, offsets, row + 1), found[row])
+        return found
+
+    def state(self) -> dict[str, Any]:
+        arrays = {n: getattr(self, n) for n in ("partial", "punctuation", "prefix", "last")}
+        return {"words": self.words.state(), "order": self.order, **arrays}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        words = Vocabulary.from_state(state["words"])
+        kinds = [check_array(state[n], "bool", len(words)) for n in ("partial", "punctuation")]
+        last = check_array(state["last"], "int32", None)
+        prefix = check_array(state["prefix"], "int32", len(last))
+        if ((last < 0) | (last >= len(words)) | (prefix < -1)).any():
+            raise ValueError("an n-gram names a word that is not there")
+        if (prefix >= np.arange(len(prefix))).any() or state["order"] not in range(1, 9):
+            raise ValueError("the n-grams are out of order")
+        return cls(words, kinds[0], kinds[1], prefix, last, state["order"])

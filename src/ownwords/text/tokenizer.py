@@ -1,0 +1,87 @@
+"""The tokeniser's settings, and the step from a batch of texts to token ids."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+
+from ownwords.runtime.arrays import Array, Ints, offsets_of
+from ownwords.runtime.errors import InputError
+from ownwords.text import _scan
+from ownwords.text.vocabulary import Spans, Vocabulary, to_bytes
+
+TokenizerName = Literal["words", "whitespace", "characters", "bpe"]
+WORD_START = "▁"  # Opens the first piece of a word under BPE.
+
+# Characters that change how a word looks and not which word it is.
+_INVISIBLE = "\u00ad\u061c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
+_RESTYLED = "\u2019\ufb00-\ufdff\ufe70-\ufefc\uff00-\uffef\U0001d400-\U0001d7ff"
+_COSMETIC = re.compile(f"[{_INVISIBLE}{_RESTYLED}]")
+_IS_INVISIBLE = re.compile(f"[{_INVISIBLE}]").match
+_SPACES = re.compile(r"\s+")
+_MODES = {"whitespace": _scan.WHITESPACE, "characters": _scan.CHARACTERS}
+
+
+def _plain(match: re.Match[str]) -> str:
+    character = match[0]
+    if character == "\u2019":
+        return "'"
+    return "" if _IS_INVISIBLE(character) else unicodedata.normalize("NFKC", character)
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """How text becomes tokens. A `bpe` tokeniser learns its merges from its first corpus."""
+
+    name: str = "words"
+    merges: tuple[tuple[str, str], ...] | None = None
+
+    def __post_init__(self) -> None:
+        if self.name not in get_args(TokenizerName):
+            names = ", ".join(get_args(TokenizerName))
+            raise InputError(f"There is no tokenizer {self.name!r}. Choose from: {names}.")
+
+    def normalise(self, text: str) -> str:
+        if self.name == "whitespace":
+            return text
+        if not text.isascii():
+            text = unicodedata.normalize("NFC", _COSMETIC.sub(_plain, text))
+        return (_SPACES.sub(" ", text) if self.name == "characters" else text).lower()
+
+    def scan(self, texts: Sequence[str]) -> tuple[Vocabulary, Ints, Ints]:
+        """Return the batch's own vocabulary, its token ids, and each text's number of tokens."""
+        data, firsts, lasts = Spans.of([to_bytes(self.normalise(text)) for text in texts])
+        starts, ends = np.empty((2, len(data)), np.int64)  # Only the pages used are ever touched.
+        bounds, offsets = offsets_of(lasts - firsts), np.zeros(len(texts) + 1, np.int64)
+        mode = _MODES.get(self.name, _scan.WORDS)
+        _scan.scan(data, bounds, mode, _scan.CLASSES, starts, ends, offsets)
+        vocabulary = Vocabulary()
+        ids = vocabulary.add(Spans(data, starts[: offsets[-1]], ends[: offsets[-1]]))
+        return vocabulary, ids, np.diff(offsets)
+
+    def kinds(self, vocabulary: Vocabulary) -> tuple[Array, Array]:
+        """Mark the tokens that are less than a word, and those that are only punctuation."""
+        skipped = WORD_START if self.name == "bpe" else ""
+        firsts = [ord(word.lstrip(skipped)[:1] or " ") for word in vocabulary]
+        classes = _scan.CLASSES[np.array(firsts, np.int64)]
+        partial = (classes == _scan.UNSPACED) | (self.name == "characters")
+        punctuation = np.isin(classes, (_scan.SYMBOL, _scan.SPACE))
+        if self.name == "whitespace":  # Its tokens are whole words, and may open with a symbol.
+            partial[:] = False
+            for i in np.flatnonzero(punctuation):
+                punctuation[i] = not any(map(str.isalnum, vocabulary[int(i)]))
+        return partial, punctuation
+
+    def state(self) -> dict[str, Any]:
+        merges = None if self.merges is None else [" ".join(pair) for pair in self.merges]
+        return {"name": self.name, "merges": merges}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        if state["merges"] is None:
+            return cls(state["name"])
+        pairs = (merge.split(" ") for merge in state["merges"])
+        return cls(state["name"], tuple((left, right) for left, right in pairs))
