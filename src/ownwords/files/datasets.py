@@ -64,6 +64,7 @@ def read_labelled(source: str | Path, options: ReadOptions = INFER) -> Labelled:
         data.groups = groups
     if empty := sum(map(is_empty, data.texts)):
         logger.warning(f"Labelled rows of {table.name} that have no text: {empty}.")
+    data.labels = _unify_accents(table.name, data.labels)
     _warn_of_lookalikes(table.name, data.labels)
     return data
 
@@ -117,14 +118,31 @@ def _scalar(cell: Any) -> Any:
     return cell if isinstance(cell, str | int | float) else cell_text(cell)
 
 
+def _distinct(labels: list[Any]) -> list[Any]:
+    parts = (part for label in labels for part in (label if isinstance(label, list) else (label,)))
+    return list(dict.fromkeys(parts))
+
+
+def _unify_accents(name: str, labels: list[Any]) -> list[Any]:
+    """Merge composed and decomposed spellings of a label, which nobody could see to correct."""
+    composed = {s: unicodedata.normalize("NFC", s) for s in _distinct(labels) if isinstance(s, str)}
+    twins = {label: twin for label, twin in composed.items() if twin != label and twin in composed}
+    if not twins:
+        return labels
+    logger.info(f"Labels of {name} with accents stored in two ways are merged: {quote_all(twins)}.")
+    return [
+        [twins.get(part, part) for part in label]
+        if isinstance(label, list)
+        else twins.get(label, label)
+        for label in labels
+    ]
+
+
 def _warn_of_lookalikes(name: str, labels: list[Any]) -> None:
-    distinct = dict.fromkeys(
-        part for label in labels for part in (label if isinstance(label, list) else (label,))
-    )
     alike = defaultdict(list)
-    for label in distinct:
+    for label in _distinct(labels):
         alike[_appearance(label)].append(label)
-    if clashes := [" and ".join(map(_exactly, g[:4])) for g in alike.values() if len(g) > 1]:
+    if clashes := [" and ".join(map(quote, g[:4])) for g in alike.values() if len(g) > 1]:
         logger.warning(
             f"{name} has labels that look alike but count as different: {'; '.join(clashes[:5])}"
             f"{'; ...' * (len(clashes) > 5)}. If they mean the same, spell them the same."
@@ -137,10 +155,3 @@ def _appearance(label: Any) -> str | float:
         return float(folded) if folded[-1:].isdigit() else folded
     except ValueError:
         return folded
-
-
-def _exactly(label: Any) -> str:
-    """Quote a label so that a decomposed accent can be told from a composed one."""
-    if isinstance(label, str) and not unicodedata.is_normalized("NFC", label):
-        return ascii(label[:60])
-    return quote(label)

@@ -89,7 +89,7 @@ def _pieces(source: Source, given: str | None, on_guess: OnGuess) -> Iterator[st
             line += chunk.count(b"\n")
             yield chunk.decode("ascii")
     if encoding == "cp1252":
-        yield from (codecs.charmap_decode(c, errors, _WINDOWS_1252)[0] for c in chunks)  # type: ignore[arg-type]
+        yield from (codecs.charmap_decode(c, errors, _WINDOWS_1252)[0] for c in chunks)
     elif encoding is not None:
         yield from _decode_as(source.name, chunks, encoding, errors, line)
 

@@ -32,9 +32,7 @@ def read_delimited(text: Text, options: ReadOptions, usual: str = ",") -> Grid:
     elif declared:
         delimiter = declared[1]
     elif trial := best_trial(text, options, usual):
-        delimiter = trial.delimiter
-        spaced = len(trial.rows) > 1 and all(r[1:] and r[1].startswith(" ") for r in trial.rows)
-        spaced = spaced and trial.names > 0
+        delimiter, spaced = trial.delimiter, trial.is_spaced
         if delimiter != usual or spaced:
             logger.info(f"Cells in {text.name} are separated by {delimiter + ' ' * spaced!r}.")
     else:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from ownwords.files.cells import fold, is_empty
+from ownwords.files.cells import fold, is_empty, quote
 from ownwords.files.decoding import Text
 from ownwords.files.headers import MAX_TITLE_ROWS, SAMPLE_ROWS, TEXT_NAMES, is_name, known_names
 from ownwords.files.options import ReadOptions
@@ -22,6 +22,8 @@ _SNIFF_CHARACTERS = 1 << 20
 _SPELLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _OPENS_WITH_QUOTE = re.compile(r'"(?<![^\t\r\n]")[^\t\r\n]*')
 _QUOTED = re.compile(r'"(?<![^\t\r\n]")((?:[^"]|"")*+)"(?![^\t\r\n])')
+_UNCLOSED = re.compile(r'"(?<![^\t\r\n]")(?:[^"]|"")*+\Z')
+_SEPARATOR = re.compile(r"[\t\r\n]")
 
 
 @dataclass
@@ -39,6 +41,13 @@ class Trial:
         """Whether the first row reads as column names, and not as prose with commas."""
         first = self.rows[0] if self.rows else []
         return len(first) > 1 and all(is_name(cell) and cell[:1] != " " for cell in first)
+
+    @property
+    def is_spaced(self) -> bool:
+        """Whether a space follows the delimiter in every row, the header included."""
+        rows = [row for row in self.rows if any(row[1:])]
+        spaced = len(rows) > 1 and not any(_is_tight(row[1:]) for row in rows)
+        return spaced and all(map(is_name, rows[0]))
 
 
 def parse_delimiter(given: str) -> str:
@@ -116,33 +125,37 @@ def protect_bare_quotes(name: str, blocks: Iterator[str]) -> Iterator[str]:
         return
     sample = block + next(blocks, "")
     if not _has_bare_quotes(sample):
+        logger.info(f"Quotes around cells in {name} are read as CSV quoting.")
         yield from chain([sample], blocks)
         return
-    logger.info(f"Quotes in {name} are read as part of the text.")
+    if spanning := next(filter(_SEPARATOR.search, _QUOTED.findall(sample)), None):
+        logger.warning(
+            f"Quotes in {name} are read as part of the text, so {quote(spanning)} is not one "
+            "cell. If it should be, save the table as CSV."
+        )
+    else:
+        logger.info(f"Quotes in {name} are read as part of the text.")
     for block in chain([sample], blocks):
         yield _OPENS_WITH_QUOTE.sub(lambda cell: '"' + cell[0].replace('"', '""') + '"', block)
 
 
 def _has_bare_quotes(sample: str) -> bool:
     """Tell whether tab-separated text was written without quoting."""
-    sample = sample[:_SNIFF_CHARACTERS]
     if not _OPENS_WITH_QUOTE.search(sample):
         return False
     cells = _QUOTED.findall(sample)
-    rest = _QUOTED.sub("x", sample)
-    if not cells and (only := re.search(r'"(?<![^\t\r\n]")(?:[^"]|"")*+\Z', rest)):
-        # One quote that never closes: a stray one, or a cell that runs past the sample.
-        cut = only.start() == rest.find('"')
-        return not (cut and _shape(_sample(sample, "\t", quoted=False))[1] < 0.9)
-    # Writers that quote leave no quote outside a quoted cell, bar one cut by the sample's end.
-    if '"' in re.sub(r'"(?<![^\t\r\n]")(?:[^"]|"")*+\Z', "", rest):
-        return _shape(_sample(sample, "\t", quoted=False))[1] >= _shape(_sample(sample, "\t"))[1]
+    outside, unclosed = _UNCLOSED.subn("", _QUOTED.sub("x", sample))
+    width, bare_regularity = _shape(_sample(sample, "\t", quoted=False))
+    quotes_mend_rows = _shape(_sample(sample, "\t"))[1] > bare_regularity
+    if '"' in outside:  # Writers that quote leave no quote outside a quoted cell.
+        return not quotes_mend_rows
+    if unclosed and not cells:  # A stray quote, or a cell that runs past the end of the sample.
+        return bare_regularity >= 0.9
     if any('""' in cell for cell in cells):
         return False
-    if any("\n" in cell or "\r" in cell or "\t" in cell for cell in cells):
-        # Stray quotes can pair up across rows: believe them only if they mend ragged rows.
-        width, regularity = _shape(_sample(sample, "\t", quoted=False))
-        return width > 1 and regularity >= _shape(_sample(sample, "\t"))[1]
-    # Spreadsheets quote cells with commas, and some programs quote all text, header included.
+    if any(map(_SEPARATOR.search, cells)):  # Stray quotes can pair up across rows.
+        return width > 1 and not quotes_mend_rows
+    # Some programs quote all text; spreadsheets quote every cell that has a comma.
     all_quoted = len(cells) >= sample.count("\n") > 0
-    return not (all_quoted or all(not cell or "," in cell or ";" in cell for cell in cells))
+    for_commas = "," not in outside and all(not cell or "," in cell for cell in cells)
+    return not (all_quoted or for_commas)

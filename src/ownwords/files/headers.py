@@ -73,6 +73,10 @@ def _header_row(name: str, rows: list[Row], filled: list[int], options: ReadOpti
         if known_names(rows[at], options) >= 2 and not _recurs(rows[at], rows[at + 1 :]):
             return at
     first = filled[0]
+    if all(_filled(rows[at]) == 1 for at in top):  # One column: only its name marks the header.
+        for at in top[:6]:
+            if fold(options.text or "text") in map(fold, rows[at]):
+                return at
     at = _below_titles(rows, top)
     if at > first and _is_header(rows[at], rows[at + 1 :], options):
         return at
@@ -90,8 +94,10 @@ def _header_row(name: str, rows: list[Row], filled: list[int], options: ReadOpti
         )
         return None
     if not (options.header or known_names(row, options) or _has_usual_word(row)):
+        below = rows[first + 1 :]
+        sure = all(map(is_name, row)) and any(_stands_out(i, row, below) for i in range(len(row)))
         logger.log(
-            logging.WARNING if len(row) == 1 else logging.INFO,
+            logging.INFO if sure else logging.WARNING,
             f"Taking the first row of {name} as column names: {quote_all(row, 5)}. "
             "Give --no-header if it is data.",
         )

@@ -155,7 +155,7 @@ def _from_object(name: str, data: dict[str, Any], options: ReadOptions) -> Grid:
 def _all_of(name: str, items: Iterable[Any], kind: type, for_null: Any) -> Iterator[Any]:
     for number, item in enumerate(items, 1):
         if item is not None and not isinstance(item, kind):
-            expected = {dict: "objects", str: "strings", list: "lists"}[kind]
+            expected = {"dict": "objects", "str": "strings", "list": "lists"}[kind.__name__]
             raise InputError(
                 f"Record {number} of {name} is {quote(item)}, but those before it are "
                 f"{expected}. Give every record the same form."

@@ -43,7 +43,7 @@ def infer_text(name: str, columns: list[str], rows: list[Row], taken: set[int]) 
     if len(usual) == 1 and any(_mean_words(free[i]) > _mean_words(free[usual[0]]) for i in prose):
         usual = prose + usual  # A title does not outrank a longer column of unfamiliar name.
     long = [i for i in prose if _mean_words(free[i]) >= 3.5]
-    candidates = usual or long or prose or worded or list(free)
+    candidates = usual or long or prose or worded
     if len(candidates) != 1:
         raise InputError(
             f"It is not clear which column of {name} holds the text. "
@@ -56,7 +56,7 @@ def infer_text(name: str, columns: list[str], rows: list[Row], taken: set[int]) 
 def infer_label(name: str, columns: list[str], rows: list[Row], taken: set[int]) -> int:
     """Return the only column, outside `taken`, that sensibly holds the labels."""
     free = {i: _values(rows, i) for i in range(len(columns)) if i not in taken}
-    if not free:
+    if not free or columns == ["file", "text"]:  # The latter is a folder without subfolders.
         raise InputError(
             f"{name} has no labels, only {quote_all(columns)}. Give a table with a label column, "
             "fastText __label__ lines, or a folder with one subfolder per label. If it is such a "
@@ -65,9 +65,9 @@ def infer_label(name: str, columns: list[str], rows: list[Row], taken: set[int])
     usual = [i for i in free if fold(columns[i]) in LABEL_NAMES and free[i]]
     repeating = [i for i, values in free.items() if _repeats(values)]
     candidates = usual or repeating
-    if not candidates:  # In a very small table, labels need not repeat.
-        small = [i for i, values in free.items() if 0 < len(values) < 20]
-        candidates = [i for i in small if "id" not in name_words(columns[i]) and columns[i]]
+    if not candidates:
+        few = [i for i, values in free.items() if _could_be_labels(values)]
+        candidates = [i for i in few if columns[i] and "id" not in name_words(columns[i])]
     if len(candidates) != 1:
         raise InputError(
             f"It is not clear which column of {name} holds the labels. "
@@ -104,3 +104,8 @@ def _is_prose(values: list[Any]) -> bool:
 def _repeats(values: list[Any]) -> bool:
     """Tell whether a column has several values, each in two or more rows on average."""
     return 2 <= len(set(map(str, values))) <= len(values) / 2
+
+
+def _could_be_labels(values: list[Any]) -> bool:
+    """Allow what small tables have, one class or many rare ones, but not an identifier."""
+    return 0 < len(set(map(str, values))) < max(20, 0.9 * len(values))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from ownwords.files.cells import Grid, Row, cell_text
+from ownwords.files.cells import Grid, Row, cell_text, fold
 from ownwords.files.decoding import read_text
 from ownwords.files.delimited import read_delimited
 from ownwords.files.documents import read_fasttext, read_folder, read_lines
@@ -95,6 +95,8 @@ def text_column(table: Table, options: ReadOptions = INFER) -> int:
     if (found := find_column(name, columns, "text", "--text")) is not None:
         return found
     if len(columns) == 1:
+        if fold(columns[0]) == "label":
+            raise InputError(f"{name} has only the column {columns[0]!r}. Add a column 'text'.")
         return 0
     others = [(options.label or "label", "--label"), (options.group, "--group")]
     taken = {find_column(name, columns, other, flag) for other, flag in others if other}
