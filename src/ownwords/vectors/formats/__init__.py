@@ -1,0 +1,1 @@
+"""Readers and writers of vector files. docs/vector-files.md describes them."""
