@@ -1,1 +1,32 @@
-"""Text models from your own words."""
+"""Text models from your own words.
+
+The names in `__all__` are the public interface. They are imported on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ownwords.api.classifier import TextClassifier
+    from ownwords.api.loading import load
+    from ownwords.runtime.errors import InputError
+
+__all__ = ["InputError", "TextClassifier", "load"]
+
+_HOMES = {
+    "InputError": "runtime.errors",
+    "TextClassifier": "api.classifier",
+    "load": "api.loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("ownwords")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ownwords' has no attribute {name!r}")
+    return getattr(import_module(f"ownwords.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -30,9 +30,9 @@ class _Format(Writer, Protocol):
 
 @contextmanager
 def open_writer(
-    target: Path | None, columns: list[str], *, escape_formulas: bool = False
+    target: Path | None, columns: list[str], *, escape_formulas: bool = False, json: bool = False
 ) -> Iterator[Writer]:
-    """Yield a writer for `target`; None or `-` means CSV on standard output.
+    """Yield a writer for `target`; None or `-` means standard output, as CSV or `json`.
 
     A file appears only if the block succeeds. Standard output gets nothing before the first
     batch. `escape_formulas` puts `'` before CSV and TSV cells that a spreadsheet would run.
@@ -40,7 +40,11 @@ def open_writer(
     cells = Cells()
     with ExitStack() as stack:
         writer: _Format
-        if target is None or str(target) == "-":
+        if target is not None and str(target) != "-":
+            writer = _open_file(Path(target), columns, cells, escape_formulas, stack)
+        elif json:
+            writer = JsonWriter(_to_standard_output, columns, cells, lines=False)
+        else:
             writer = DelimitedWriter(
                 _to_standard_output,
                 columns,
@@ -48,8 +52,6 @@ def open_writer(
                 escape_formulas=escape_formulas,
                 terminal=sys.stdout.isatty(),
             )
-        else:
-            writer = _open_file(Path(target), columns, cells, escape_formulas, stack)
         yield writer
         writer.finish()
     cells.report()

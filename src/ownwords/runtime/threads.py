@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from numbers import Integral
 from typing import Self, TypeVar
 
@@ -71,3 +72,16 @@ class Workers:
 
 
 SERIAL = Workers(1)
+
+
+@contextmanager
+def computing(threads: int | None) -> Iterator[Workers]:
+    """Give workers for training, with BLAS held to one thread.
+
+    BLAS's own threads would compete with ours, and their number would change the rounding.
+    """
+    import scipy.linalg  # noqa: F401  (SciPy's BLAS can only be limited once it is loaded.)
+    from threadpoolctl import threadpool_limits
+
+    with Workers(threads) as workers, threadpool_limits(1, "blas"):
+        yield workers

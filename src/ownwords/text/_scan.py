@@ -39,7 +39,7 @@ def _word_end(data: Bytes, at: int, stop: int, last: int, classes: Bytes) -> int
             last = kind
         elif kind != MARK:
             apostrophe = code == 39 and last == LETTER
-            separator = (code == 44 or code == 46) and last == DIGIT  # noqa: SIM109
+            separator = (code == 44 or code == 46) and last == DIGIT
             if not (apostrophe or separator) or after == stop:
                 break
             if classes[_decode(data, after)[0]] != last:

@@ -130,14 +130,30 @@ class Ngrams:
         indptr = offsets_of(np.concatenate(sizes)).astype(np.int32 if used < 2**31 else np.int64)
         return csr_array((counts, indices, indptr), shape=(len(corpus), len(self)))
 
-    def tokens(self, feature: int) -> list[int]:
-        """Return the word ids that make up a feature."""
-        earlier = self.tokens(int(self.prefix[feature])) if self.prefix[feature] >= 0 else []
-        return [*earlier, int(self.last[feature])]
+    def names(self, features: Ints) -> list[str]:
+        """Spell features out. Those with punctuation in them get an empty name."""
+        spelled, partial = self._spelled, self.partial.tolist()
 
-    def name(self, feature: int) -> str:
-        tokens = self.tokens(feature)
-        return ("" if self.partial[tokens].all() else " ").join(self.words[i] for i in tokens)
+        def name(feature: int) -> str:
+            word, prefix = int(self.last[feature]), int(self.prefix[feature])
+            if prefix < 0:
+                return spelled[word]
+            gap = "" if partial[word] and partial[self.last[prefix]] else " "
+            return name(prefix) + gap + spelled[word]
+
+        return [name(feature) if self.wordlike[feature] else "" for feature in features.tolist()]
+
+    @cached_property
+    def _spelled(self) -> list[str]:
+        return list(self.words)
+
+    @cached_property
+    def wordlike(self) -> Array:
+        """Mark the features that hold no punctuation."""
+        clean = ~self.punctuation[self.last]
+        for _ in range(1, self._longest):
+            clean &= clean[self.prefix] | (self.prefix < 0)
+        return clean
 
     @cached_property
     def unigrams(self) -> Array:

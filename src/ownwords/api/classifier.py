@@ -1,0 +1,172 @@
+"""The scikit-learn estimator."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ownwords.api.inputs import examples_of
+from ownwords.classify.model import Classifier
+from ownwords.classify.predictions import Predictions, batches
+from ownwords.files.columns import as_texts
+from ownwords.runtime.arrays import Array, Floats
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.options import seed_of
+from ownwords.runtime.threads import Workers
+from ownwords.studies.evaluation import evaluate
+from ownwords.studies.selection import FitSettings, fit_best
+
+
+def _array_of(labels: Sequence[Any]) -> Array:
+    """Give numbers of one type their own dtype, and keep anything else as the objects it is."""
+    if {type(label) for label in labels} in ({int}, {float}, {bool}):
+        return np.array(labels)
+    return np.fromiter(labels, object, len(labels))
+
+
+class TextClassifier(ClassifierMixin, BaseEstimator):
+    """Classify texts with whichever representation, or blend of them, suits the data best.
+
+    Parameters
+    ----------
+    method
+        A name from `ownwords methods`, or several to choose among and blend. "auto" tries all
+        that need only your texts.
+    metric
+        What to choose by and to suit decisions to: "accuracy" (the default for one label a text),
+        "macro_f1" (the default for several), "micro_f1" or "balanced_accuracy".
+    class_weight
+        "balanced", or how much a mistake on each label counts. It moves decisions; probabilities
+        stay calibrated.
+    multi_label
+        By default, true if `y` holds lists or is a 0/1 matrix. True also splits labels at "|".
+    tokenizer
+        "words", "whitespace", "characters" or "bpe".
+    random_state
+        The same seed gives the same model, whatever the number of threads.
+    n_jobs
+        Threads; by default, one for each core.
+
+    Attributes
+    ----------
+    classes_
+        The labels as given, in the order of `predict_proba`'s columns.
+    results_
+        The winner, the verdict, and every candidate's held-out scores.
+    """
+
+    def __init__(
+        self,
+        method: str | Sequence[str] = "auto",
+        *,
+        metric: str | None = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        multi_label: bool | None = None,
+        tokenizer: str = "words",
+        random_state: int | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.method = method
+        self.metric = metric
+        self.class_weight = class_weight
+        self.multi_label = multi_label
+        self.tokenizer = tokenizer
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(
+        self, X: Iterable[str], y: Any, unlabelled: Iterable[str] | None = None, groups: Any = None
+    ) -> Self:
+        """Learn from texts and labels. A text whose label is None, NaN or "" is unlabelled.
+
+        `unlabelled` is read once. Rows that share a value of `groups` are never split apart.
+        """
+        data = examples_of(X, y, groups)
+        extra = () if unlabelled is None else as_texts(unlabelled, "unlabelled")
+        settings = FitSettings(
+            method=self.method,
+            metric=self.metric,
+            class_weight=self.class_weight,
+            multi_label=self.multi_label,
+            tokenizer=self.tokenizer,
+            seed=seed_of(self.random_state),
+            threads=self.n_jobs,
+            classes=None if data.columns is None else range(data.columns),
+        )
+        more = chain(data.unlabelled, extra)
+        model = fit_best(data.texts, data.labels, more, data.groups, settings)
+        matrix = data.columns is not None
+        return self._adopt(replace(model, about={**model.about, "label_matrix": matrix}))
+
+    def _adopt(self, model: Classifier) -> Self:
+        self._model = model
+        self.classes_ = _array_of(model.classes)
+        self.results_ = model.about
+        return self
+
+    @classmethod
+    def _of(cls, model: Classifier) -> Self:
+        settings = dict(model.about.get("settings", {}))
+        if isinstance(settings.get("class_weight"), list):
+            settings["class_weight"] = dict(settings["class_weight"])
+        return cls(**settings)._adopt(model)
+
+    def _predictions(self, X: Iterable[str], explain: bool = False) -> Iterator[Predictions]:
+        check_is_fitted(self)
+        groups = batches(as_texts(X), len)
+        first = next(groups, [])
+        with Workers(self.n_jobs) as workers:
+            second = next(groups, None)
+            work = [first] if second is None else chain([first, second], groups)
+            yield from workers.map(partial(self._model.predict, explain=explain), work)
+
+    def predict(self, X: Iterable[str]) -> Array:
+        """Return a label for each text; for multi-label, a list each, or a matrix if `y` was one."""
+        found = self._predictions(X)
+        check_is_fitted(self)
+        if not self._model.decision.multi:
+            return self.classes_[np.concatenate([batch.ranking(1)[:, 0] for batch in found])]
+        if self.results_.get("label_matrix"):
+            return np.concatenate([batch.chosen.toarray().astype(int) for batch in found])
+        return np.fromiter((labels for batch in found for labels in batch.labels), object)
+
+    def predict_proba(self, X: Iterable[str]) -> Floats:
+        """Return calibrated probabilities, with one column for each of `classes_`."""
+        return np.concatenate([batch.chances for batch in self._predictions(X)])
+
+    def knows(self, X: Iterable[str]) -> Array:
+        """Mark the texts with a known word. The others get the classes' overall shares."""
+        return np.concatenate([batch.known for batch in self._predictions(X)])
+
+    def explain(self, X: Iterable[str]) -> list[list[str]]:
+        """Return, for each text, the words that most favour its prediction."""
+        return [words for batch in self._predictions(X, True) for words in batch.words or ()]
+
+    def evaluate(self, X: Iterable[str], y: Any) -> dict[str, Any]:
+        """Return overall scores, each class's, and the commonest confusions."""
+        check_is_fitted(self)
+        data = examples_of(X, y)
+        if not data.texts:
+            raise InputError("No row has a label. Pass labelled texts to evaluate on.")
+        return evaluate(self._model, data.texts, data.labels, self.n_jobs)
+
+    def score(self, X: Iterable[str], y: Any) -> float:
+        """Return the share of labelled texts whose prediction is wholly right."""
+        return float(self.evaluate(X, y)["accuracy"])
+
+    def save(self, path: str | Path) -> None:
+        """Write a model folder, for `ownwords.load` and the command line."""
+        check_is_fitted(self)
+        self._model.save(path)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.classifier_tags.multi_label = True
+        return tags

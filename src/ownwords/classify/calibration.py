@@ -1,0 +1,76 @@
+"""Turn held-out scores into probabilities. With several members, this is also the blend."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+
+from ownwords.classify.losses import log_loss
+from ownwords.classify.targets import Targets
+from ownwords.runtime.arrays import Floats
+from ownwords.runtime.threads import checkpoint
+
+# Gaussian priors, for scores scaled to unit spread. They decide when labels are very few.
+_SHARPNESS, _SHARPNESS_PRECISION = 2.0, 1.0  # The members' weights, added up.
+_EVEN_PRECISION = 4.0  # Pulls the members towards equal weights.
+_BIAS_PRECISION = 10.0
+_PRIOR_PRECISION = 2.0
+
+
+@dataclass(frozen=True)
+class Calibration:
+    weights: Floats  # One for each member.
+    bias: Floats  # One for each class.
+
+    def logits(self, scores: Floats) -> Floats:
+        return np.tensordot(self.weights.astype(np.float32), scores, 1) + self.bias
+
+
+def calibrate(scores: Floats, targets: Targets, prior: Floats) -> Calibration:
+    """Fit by log loss, from scores of shape (members, rows, classes) and the classes' shares."""
+    members, rows, classes = scores.shape
+    multi, truth = targets.multi, targets.matrix.toarray()
+    base = np.log(prior / (1 - prior)) if multi else np.log(prior) - np.log(prior).mean()
+    if not rows:
+        return Calibration(np.full(members, 1 / members), base.astype(np.float32))
+    # Each label of several has a level of its own; one label's scores only count against the rest.
+    levels = scores.mean(1, keepdims=True) if multi else np.zeros((members, 1, classes), np.float32)
+    centred = scores - (levels if multi else scores.mean(2, keepdims=True))
+    spreads = centred.std((1, 2)).clip(1e-3)
+    inputs = (centred / spreads[:, None, None]).reshape(members, -1)
+    shares = np.ones(rows, np.float32)
+    if not multi:  # Count each class by its estimated share, not by the luck of the sample.
+        shares = (prior * rows / targets.counts.clip(1))[targets.matrix.indices].astype(np.float32)
+    # Platt's smoothing: being right on a few rows does not justify certainty.
+    doubt = 2 / (rows + 4)
+    truth = truth * np.float32(1 - doubt) + (doubt * prior).astype(np.float32)
+    bias_precision = 0.5 if multi else _BIAS_PRECISION
+    scale = np.r_[np.full(members + 1, rows / 4 + 1), np.full(classes, rows / classes / 4 + 4)]
+    scale **= -0.5
+
+    def objective(flat: Floats) -> tuple[float, Floats]:
+        checkpoint()
+        point = flat * scale
+        weights, trust, bias = point[:members], point[members], point[members + 1 :]
+        logits = (weights.astype(np.float32) @ inputs).reshape(rows, classes)
+        losses, slopes = log_loss(logits + (trust * base + bias).astype(np.float32), truth, multi)
+        slopes *= shares[:, None]
+        by_class, uneven = slopes.sum(0, dtype=np.float64), weights - weights.mean()
+        excess = weights.sum() - _SHARPNESS
+        penalty = _SHARPNESS_PRECISION * excess**2 + _EVEN_PRECISION * uneven @ uneven
+        penalty += _PRIOR_PRECISION * (trust - 1) ** 2 + bias_precision * bias @ bias
+        gradient = np.r_[
+            inputs @ slopes.ravel() + _SHARPNESS_PRECISION * excess + _EVEN_PRECISION * uneven,
+            by_class @ base + _PRIOR_PRECISION * (trust - 1),
+            by_class + bias_precision * bias,
+        ]
+        return losses.astype(np.float64) @ shares + penalty / 2, gradient * scale
+
+    start = np.r_[np.full(members, _SHARPNESS / members), 1, np.zeros(classes)] / scale
+    bounds = [(0, None)] * (members + 1) + [(None, None)] * classes
+    options = {"maxiter": 100, "ftol": 1e-6}
+    found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    point = found.x * scale
+    weights = point[:members] / spreads
+    bias = point[members] * base + point[members + 1 :] - weights @ levels[:, 0]
+    return Calibration(weights, bias.astype(np.float32))

@@ -1,0 +1,70 @@
+"""From probabilities to labels. Metrics and class weights act here, and leave confidence true."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ownwords.classify.metrics import Tally
+from ownwords.classify.targets import Targets
+from ownwords.runtime.arrays import Floats, Ints, check_array
+
+_THRESHOLDS = np.linspace(0.05, 0.7, 27)
+_OWN_THRESHOLD_ROWS = 30  # With this many examples, a label's own best threshold counts half.
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """Pick the class whose probability is highest against its bar, or all that reach theirs."""
+
+    bars: Floats
+    multi: bool = False
+    never_empty: bool = True
+
+    def ranking(self, chances: Floats, k: int) -> Ints:
+        margins = chances / self.bars
+        return margins.argmax(1)[:, None] if k == 1 else np.argsort(-margins, 1, "stable")[:, :k]
+
+    def choose(self, chances: Floats) -> csr_array:
+        best, rows = self.ranking(chances, 1)[:, 0], np.arange(len(chances) + 1)
+        if not self.multi:
+            return csr_array((np.ones(len(best), np.float32), best, rows), chances.shape)
+        chosen = chances >= self.bars
+        chosen[rows[:-1], best] |= self.never_empty
+        return csr_array(chosen, dtype=np.float32)
+
+    def state(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], classes: int) -> Self:
+        bars = check_array(state["bars"], "float64", classes)
+        return cls(bars, bool(state["multi"]), bool(state["never_empty"]))
+
+
+def tune_decision(
+    chances: Floats, targets: Targets, prior: Floats, metric: str, gains: Floats | None
+) -> Decision:
+    """Suit the rule to `metric` on held-out rows, unless the user gave class weights (`gains`)."""
+    never_empty = bool(np.diff(targets.matrix.indptr).all())
+
+    def score(decision: Decision) -> float:
+        return float(getattr(Tally.of(targets.matrix, decision.choose(chances)), metric))
+
+    if gains is not None:
+        return Decision(1 / (gains + targets.multi), targets.multi, never_empty)
+    if not targets.multi:
+        powers = {"balanced_accuracy": [1], "macro_f1": [0.5, 0.25, 0.75, 0, 1]}.get(metric, [0])
+        rules = [Decision(prior**power) for power in powers]
+        return max(rules, key=score) if len(rules) > 1 else rules[0]
+    # Of equally good thresholds, the one nearest a half wins.
+    thresholds = _THRESHOLDS[np.argsort(abs(_THRESHOLDS - 0.5), kind="stable")]
+    rules = [Decision(np.full(len(prior), bar), True, never_empty) for bar in thresholds]
+    tallies = [Tally.of(targets.matrix, rule.choose(chances)) for rule in rules]
+    shared = rules[int(np.argmax([getattr(tally, metric) for tally in tallies]))]
+    if metric != "macro_f1":
+        return shared
+    own = thresholds[np.argmax([tally.f1 for tally in tallies], axis=0)]
+    trust = targets.counts / (targets.counts + _OWN_THRESHOLD_ROWS)
+    return Decision(trust * own + (1 - trust) * shared.bars, True, never_empty)

@@ -1,0 +1,60 @@
+"""What a classifier says about a batch of texts, and the batching of a stream."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ownwords.classify.decisions import Decision
+from ownwords.runtime.arrays import Array, Floats, Ints
+
+Item = TypeVar("Item")
+_BATCH_CHARACTERS, _BATCH_TEXTS = 1 << 20, 4096
+
+
+def batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Group a stream into batches that bound both memory and the time to answer Ctrl-C."""
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if size >= _BATCH_CHARACTERS or len(batch) == _BATCH_TEXTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    classes: list[Any]
+    decision: Decision
+    chances: Floats  # (texts, classes)
+    known: Array  # False for a text with no known word.
+    words: list[list[str]] | None = None  # The words behind each prediction, if asked for.
+
+    @cached_property
+    def chosen(self) -> csr_array:
+        return self.decision.choose(self.chances)
+
+    def ranking(self, k: int) -> Ints:
+        return self.decision.ranking(self.chances, k)
+
+    @cached_property
+    def labels(self) -> list[list[Any]]:
+        """Each text's predicted labels, the likeliest first."""
+        chosen = self.chosen
+        rows = np.repeat(np.arange(len(self.chances)), np.diff(chosen.indptr))
+        order = np.lexsort((-self.chances[rows, chosen.indices], rows))
+        names = [self.classes[column] for column in chosen.indices[order].tolist()]
+        return [names[start:stop] for start, stop in pairwise(chosen.indptr.tolist())]
+
+    @property
+    def confidence(self) -> Floats:
+        """The chance that the label is right: of several, the least sure; of none, its absence."""
+        lowest = np.where(self.chosen.toarray() > 0, self.chances, np.inf).min(1)
+        return np.where(np.isfinite(lowest), lowest, 1 - self.chances.max(1))

@@ -1,0 +1,85 @@
+"""The sparse methods: a bag of n-grams, and one linear SVM for each class."""
+
+from typing import ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ownwords.classify.learner import Material
+from ownwords.classify.member import Member
+from ownwords.classify.svm import fit_svm
+from ownwords.classify.targets import Targets
+from ownwords.encoders.sparse import Bag, idf, text_frequencies
+from ownwords.runtime.arrays import Array, Floats, Ints
+from ownwords.runtime.progress import task
+from ownwords.runtime.threads import Workers
+from ownwords.text.documents import Documents
+
+MAX_WEIGHTS = 20_000_000  # Features times classes. Past this, the commonest features are used.
+
+
+class TfIdf:
+    name = "tfidf"
+    encoder_type: ClassVar[type] = Bag
+    strength = 1.0  # The SVM's C.
+
+    def __init__(self, material: Material, seed: int, workers: Workers) -> None:
+        """Nothing is prepared: even idf comes from the training rows alone."""
+
+    def bag(self, documents: Documents, frequencies: Ints, limit: int) -> Bag:
+        features = np.flatnonzero(frequencies)[:limit]
+        return Bag(features, idf(frequencies[features], len(documents)), tfidf=True)
+
+    def fit_class(
+        self, matrix: csr_array, positive: Array, costs: Floats, seed: int
+    ) -> tuple[Floats, float]:
+        return fit_svm(matrix, positive, costs, np.ones(matrix.shape[1], np.float32), seed)
+
+    def fit(self, documents: Documents, targets: Targets, seed: int, workers: Workers) -> Member:
+        classes = len(targets.classes)
+        limit = max(MAX_WEIGHTS // classes, 10_000)
+        bag = self.bag(documents, text_frequencies(documents.counts), limit)
+        matrix, costs = bag.encode(documents), self.strength * targets.weights
+        weights, bias = np.zeros((bag.width, classes), np.float32), np.zeros(classes, np.float32)
+        mirrored = classes == 2 and not targets.multi
+
+        def solve(column: int) -> None:
+            found = self.fit_class(matrix, targets.members(column), costs, seed)
+            weights[:, column], bias[column] = found
+
+        with task(f"Fitting {self.name}", classes - mirrored) as progress:
+            for _ in workers.map(solve, list(range(mirrored, classes))):
+                progress.advance()
+        if mirrored:
+            weights[:, 0], bias[0] = -weights[:, 1], -bias[1]
+        return Member(self.name, bag, weights, bias)
+
+
+class OneHot(TfIdf):
+    name = "onehot"
+    strength = 0.1
+
+    def bag(self, documents: Documents, frequencies: Ints, limit: int) -> Bag:
+        features = np.flatnonzero(frequencies * documents.ngrams.unigrams)[:limit]
+        return Bag(features, np.ones(len(features), np.float32))
+
+
+class NbSvm(TfIdf):
+    """Wang and Manning (2012), with their alpha = 1, C = 1 and beta = 0.25."""
+
+    name = "nbsvm"
+    beta = 0.25
+
+    def bag(self, documents: Documents, frequencies: Ints, limit: int) -> Bag:
+        features = np.flatnonzero(frequencies)[:limit]
+        return Bag(features, np.ones(len(features), np.float32))
+
+    def fit_class(
+        self, matrix: csr_array, positive: Array, costs: Floats, seed: int
+    ) -> tuple[Floats, float]:
+        inside, outside = (1 + side.astype(np.float32) @ matrix for side in (positive, ~positive))
+        ratios = np.log(inside / inside.sum() * outside.sum() / outside)
+        weights, bias = fit_svm(matrix, positive, costs, ratios**2, seed)
+        # The solver's weights already include the ratios; the paper shrinks them without.
+        level = np.abs(weights / np.where(ratios == 0, 1, ratios)).sum() / max(len(ratios), 1)
+        return (1 - self.beta) * level * ratios + self.beta * weights, self.beta * bias

@@ -1,0 +1,75 @@
+"""Predict a table row by row: one output row for each input row, in order."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ownwords.classify.model import Classifier
+from ownwords.classify.predictions import Predictions, batches
+from ownwords.classify.targets import SEPARATOR
+from ownwords.files.cells import Row, cell_text, fold, quote_all
+from ownwords.files.tables import Table
+from ownwords.files.writers import Writer
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.options import whole
+from ownwords.runtime.progress import task
+from ownwords.runtime.threads import computing
+
+NO_KNOWN_WORD = "no known word"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns that are added to the input's own."""
+
+    top_k: int = 1
+    explain: bool = False
+    prefix: str = ""
+
+    def columns(self, table: Table, model: Classifier) -> list[str]:
+        ranks = range(2, min(whole("--top-k", self.top_k), len(model.classes)) + 1)
+        others = [f"{name}_{rank}" for rank in ranks for name in ("prediction", "confidence")]
+        names = ["prediction", "confidence", "note", *others, *["explanation"] * self.explain]
+        added, taken = [self.prefix + name for name in names], set(map(fold, table.columns))
+        if clashes := [name for name in added if fold(name) in taken]:
+            raise InputError(
+                f"{table.name} already has a column {quote_all(clashes)}. Give the new columns "
+                f"other names with, say, --prefix {self.prefix}model_."
+            )
+        return [*table.columns, *added]
+
+    def cells(self, found: Predictions) -> list[list[Any]]:
+        """Return the added columns."""
+        multi = found.decision.multi
+        labels = [SEPARATOR.join(map(str, row)) if multi else row[0] for row in found.labels]
+        notes = ["" if known else NO_KNOWN_WORD for known in found.known.tolist()]
+        columns = [labels, found.confidence.round(4).tolist(), notes]
+        for ranked in found.ranking(self.top_k).T[1:]:
+            columns.append([found.classes[column] for column in ranked.tolist()])
+            columns.append(found.chances[np.arange(len(ranked)), ranked].round(4).tolist())
+        if found.words is not None:
+            columns.append(["; ".join(words) for words in found.words])
+        return columns
+
+
+def predict_table(
+    model: Classifier,
+    table: Table,
+    column: int,
+    layout: Layout,
+    writer: Writer,
+    threads: int | None,
+) -> int:
+    """Write predictions batch by batch; return the number of rows."""
+
+    def extended(rows: list[Row]) -> list[Row]:
+        found = model.predict([cell_text(row[column]) for row in rows], layout.explain)
+        return [[*row, *added] for row, *added in zip(rows, *layout.cells(found), strict=True)]
+
+    groups = batches(table.rows, lambda row: len(cell_text(row[column])))
+    with computing(threads) as workers, task("Predicting", unit="texts") as progress:
+        for rows in workers.map(extended, groups):
+            writer.write(rows)
+            progress.advance(len(rows))
+    return int(progress.done)

@@ -1,0 +1,120 @@
+"""Labels as a matrix, and the checks that they can be learned from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ownwords.runtime.arrays import Array, Floats, Ints, offsets_of
+from ownwords.runtime.errors import InputError
+
+SEPARATOR = "|"  # Joins several labels in one cell.
+MAX_CLASSES = 10_000
+_MAX_WEIGHT = 10.0
+
+
+def parts_of(label: Any, multi: bool) -> list[Any]:
+    """Return the distinct labels of one row."""
+    if isinstance(label, list):
+        return list(dict.fromkeys(label))
+    if multi and isinstance(label, str):
+        return list(dict.fromkeys(filter(None, map(str.strip, label.split(SEPARATOR)))))
+    return [label]
+
+
+def indicator(rows: Sequence[Sequence[int]], classes: int) -> csr_array:
+    columns = np.fromiter((column for row in rows for column in row), np.int32)
+    indptr = offsets_of([len(row) for row in rows])
+    return csr_array((np.ones(len(columns), np.float32), columns, indptr), (len(rows), classes))
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    classes: list[Any]  # Exactly as the user gave them.
+    matrix: csr_array  # (rows, classes), 1 where the row has the class.
+    multi: bool
+    groups: Ints  # Rows with one number stay on one side of every split.
+
+    @classmethod
+    def of(
+        cls, labels: Sequence[Any], multi: bool | None = None, known: Sequence[Any] | None = None
+    ) -> Self:
+        """With `multi` None, the task is multi-label if any row's labels are a list."""
+        if multi is None:
+            multi = any(isinstance(label, list) for label in labels)
+        rows = [parts_of(label, multi) for label in labels]
+        if not multi and (odd := next((row for row in rows if len(row) != 1), None)) is not None:
+            raise InputError(
+                f"A row has the labels {odd!r}, but multi-label is turned off. Give each row one "
+                "label, or leave that option out."
+            )
+        distinct = known or dict.fromkeys(part for row in rows for part in row)
+        classes = sorted(distinct, key=lambda c: (1, c) if isinstance(c, str) else (0, c))
+        number = {label: i for i, label in enumerate(classes)}
+        matrix = indicator([[number[part] for part in row] for row in rows], len(classes))
+        return cls(classes, matrix, multi, np.arange(len(rows)))
+
+    def check(self) -> None:
+        rows, classes = self.matrix.shape
+        if not rows or not classes:
+            raise InputError("No row has a label. Label at least two texts, of different classes.")
+        if (self.counts == rows).all():
+            raise InputError(
+                f"All {rows:,} labelled rows have the same label, {self.classes[0]!r}. A classifier "
+                "needs examples of at least two classes: label some, or check the label column."
+            )
+        if classes > MAX_CLASSES or (not self.multi and classes > max(100, 0.8 * rows)):
+            raise InputError(
+                f"There are {classes:,} different labels in {rows:,} rows, such as "
+                f"{self.classes[0]!r:.60}: they look like IDs or measurements. Choose another "
+                f"column with --label, or merge them into at most {MAX_CLASSES:,} classes that "
+                "have a few examples each."
+            )
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0]
+
+    def grouped(self, groups: Ints) -> Self:
+        return replace(self, groups=groups)
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, matrix=self.matrix[rows], groups=self.groups[rows])
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.matrix.indices, minlength=len(self.classes))
+
+    def members(self, column: int) -> Array:
+        """Mark the rows that have this class."""
+        by_class, marks = self._by_class, np.zeros(len(self), np.bool_)
+        marks[by_class.indices[by_class.indptr[column] : by_class.indptr[column + 1]]] = True
+        return marks
+
+    @cached_property
+    def _by_class(self) -> Any:
+        return self.matrix.tocsc()
+
+    @cached_property
+    def prior(self) -> Floats:
+        """Class shares, pulled towards equal as far as sampling noise explains their spread.
+
+        This is the James-Stein estimate of Hausser and Strimmer (2009).
+        """
+        if self.multi:
+            return (self.counts + 0.5) / (len(self) + 1)
+        shares, equal = self.counts / len(self), 1 / len(self.classes)
+        noise = (1 - shares @ shares) / max(len(self) - 1, 1)
+        pull = np.clip(noise / max(((shares - equal) ** 2).sum(), 1e-12), 1 / (len(self) + 1), 1)
+        return pull * equal + (1 - pull) * shares
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Row weights for training that even out the classes; calibration restores their shares."""
+        if self.multi:
+            return np.ones(len(self), np.float32)
+        typical = len(self) / np.count_nonzero(self.counts)
+        weights = (typical / self.counts[self.matrix.indices]).clip(max=_MAX_WEIGHT)
+        return (weights / weights.mean()).astype(np.float32)

@@ -1,0 +1,77 @@
+"""The entry point: the list of commands, and what becomes of errors and interruptions."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from types import FrameType
+
+from cyclopts import App, CycloptsError, Parameter
+
+import ownwords
+from ownwords.cli import classify, demo, methods
+from ownwords.cli.terminal import complain, restore_cursor
+from ownwords.runtime.errors import InputError
+
+INTERRUPTED = 130
+
+app = App(
+    name="ownwords",
+    help="Text models from your own words. Start with `ownwords demo`.",
+    version=lambda: ownwords.__version__,
+    default_parameter=Parameter(negative=(), show_default=False),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+for place, command in enumerate(
+    [demo.demo, classify.fit, classify.predict, classify.evaluate, methods.methods]
+):
+    app.command(command, sort_key=place)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit status."""
+    try:
+        app(list(arguments), exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except CycloptsError as error:
+        error.verbose = False
+        command = " ".join(["ownwords", *(error.command_chain or ())])
+        complain(f"{error} See `{command} --help`.")
+        return 2
+    except InputError as error:
+        complain(str(error))
+        return 2
+    except MemoryError:
+        complain(
+            "The memory ran out. Use fewer texts or a cheaper method, or close other programs."
+        )
+        return 1
+    except KeyboardInterrupt:
+        complain("Interrupted. What was saved before is unchanged.")
+        return INTERRUPTED
+    except BrokenPipeError:  # The reader has all it wants, as with `| head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _leave() -> None:
+    restore_cursor()
+    os._exit(INTERRUPTED)
+
+
+def _interrupt(_number: int, _frame: FrameType | None) -> None:
+    # The compiler can swallow the exception or hold up a thread, so the exit has a deadline.
+    deadline = threading.Timer(0.6, _leave)
+    deadline.daemon = True
+    deadline.start()
+    raise KeyboardInterrupt
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, _interrupt)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))

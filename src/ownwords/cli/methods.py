@@ -1,0 +1,29 @@
+"""The command `methods`."""
+
+from typing import Any
+
+from ownwords.cli.options import Json
+from ownwords.cli.terminal import answer, say, show_table
+from ownwords.runtime.methods import METHODS
+
+_COMMANDS = {"classify": "fit"}
+
+
+def _show(rows: list[dict[str, Any]]) -> None:
+    for command in _COMMANDS.values():
+        say(f"ownwords {command} --method NAME", "")
+        own = [[r["name"], r["summary"], r["needs"]] for r in rows if r["command"] == command]
+        show_table(["name", "what it is", "needs"], own, "lll")
+        say("")
+
+
+def methods(*, json: Json = False) -> None:
+    """List the methods, and what each needs."""
+    tried = ", ".join(method.name for method in METHODS if method.auto)
+    auto = ("classify", "auto", f"the default: the best of {tried} and their blends", "labels")
+    known = [auto, *((m.job, m.name, m.summary, m.needs) for m in METHODS)]
+    rows = [
+        {"command": _COMMANDS[job], "name": name, "summary": summary, "needs": needs}
+        for job, name, summary, needs in known
+    ]
+    answer(rows, json, _show)

@@ -1,0 +1,79 @@
+"""The default encoder: a text is the unit-length, idf-weighted sum of its n-grams' rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ownwords.encoders.content_training import ContentSettings, svd_start, train_table
+from ownwords.encoders.products import lengths_of, multiply
+from ownwords.encoders.sparse import Bag, idf, text_frequencies
+from ownwords.runtime.arrays import Array, Floats, Ints, check_table
+from ownwords.runtime.threads import SERIAL, Workers
+from ownwords.text.documents import Documents
+
+
+def quantise(table: Floats) -> tuple[Array, Floats]:
+    """Return int8 rows and the factor that restores each. This overwrites `table`."""
+    scales = np.maximum(table.max(1, initial=0), -table.min(1, initial=0)) / np.float32(127)
+    table /= scales.clip(1e-30)[:, None]
+    return np.rint(table, out=table).astype(np.int8), scales
+
+
+@dataclass(frozen=True, eq=False)
+class ContentEncoder:
+    bag: Bag  # Its weights are each feature's idf times its row's scale.
+    table: Array  # int8, (features, padded dim)
+
+    @classmethod
+    def learn(
+        cls, counts: csr_array, settings: ContentSettings, seed: int, workers: Workers
+    ) -> Self:
+        """Learn from the n-gram counts of any texts, labelled or not."""
+        frequencies = text_frequencies(counts)
+        least = settings.min_texts if counts.shape[0] >= settings.batch else 1
+        least = min(least, frequencies.max(initial=1))
+        features = np.flatnonzero(frequencies >= least)[: settings.features]
+        weights = idf(frequencies[features], counts.shape[0])
+        present = Bag(features, weights).weigh(counts)
+        table = svd_start(present, settings, seed, workers)
+        train_table(present, table, settings, seed, workers)
+        rows, scales = quantise(table)
+        return cls(Bag(features, weights * scales), rows)
+
+    @property
+    def width(self) -> int:
+        return self.table.shape[1]
+
+    @property
+    def features(self) -> Ints:
+        return self.bag.features
+
+    def encode(self, documents: Documents, workers: Workers = SERIAL) -> Floats:
+        sums = multiply(self.bag.encode(documents), self.table, workers)
+        sums /= lengths_of(sums)
+        return sums
+
+    def knows(self, documents: Documents) -> Array:
+        return self.bag.knows(documents)
+
+    def shares(
+        self, documents: Documents, weights: Floats, contrasts: Floats
+    ) -> Iterator[tuple[list[str], Floats]]:
+        for entry, contrast in zip(self.bag.entries(documents), contrasts, strict=True):
+            names, columns, values = entry
+            rows = self.table[columns] * values[:, None]
+            yield names, rows @ (weights @ contrast) / (np.linalg.norm(rows.sum(0)) or 1)
+
+    def renumbered(self, kept: Ints) -> Self:
+        return replace(self, bag=self.bag.renumbered(kept))
+
+    def state(self) -> dict[str, Any]:
+        return {"bag": self.bag.state(), "table": self.table}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        bag = Bag.from_state(state["bag"])
+        return cls(bag, check_table(state["table"], "int8", bag.width))

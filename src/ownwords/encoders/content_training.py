@@ -1,0 +1,129 @@
+"""Train a table without labels: two disjoint parts of a text must find each other in a batch."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ownwords.encoders._content import draw_parts, update_rows
+from ownwords.encoders._products import add_rows
+from ownwords.encoders.products import lengths_of, multiply, unit_rows
+from ownwords.runtime.arrays import Floats, Ints, aligned_copy, aligned_zeros, read_only
+from ownwords.runtime.progress import task
+from ownwords.runtime.threads import Workers
+
+
+@dataclass(frozen=True)
+class ContentSettings:
+    dim: int = 192
+    features: int = 200_000  # The most rows in the table.
+    min_texts: int = 3  # A feature needs this many texts to get a row.
+    batch: int = 256
+    steps: int = 2400
+    epochs: int = 40  # Fewer steps are taken if they would pass over the texts more often.
+    shares: tuple[float, float] = (0.2, 0.4)  # Of a text's features, for each part.
+    most: int = 256  # The most features in a part.
+    span: int = 8  # Neighbouring features go to the same part in runs of this length.
+    sharpness: float = 7.0  # Multiplies cosines in the softmax.
+    rate: float = 0.05
+    scale: float = 0.05  # Standard deviation of the starting table.
+    start_entries: int = 3_000_000  # The size of the sample that the start is computed from.
+    power: float = 0.0
+    both: bool = True
+    idf_power: float = 1.0
+    svd: int = 2
+
+
+def svd_start(present: csr_array, settings: ContentSettings, seed: int, workers: Workers) -> Floats:
+    """Return the leading right singular vectors of a sample's TF-IDF, by subspace iteration."""
+    random = np.random.default_rng(seed)
+    texts = random.permutation(present.shape[0])
+    sizes = np.cumsum(np.diff(present.indptr)[texts])
+    sample = present[texts[: np.searchsorted(sizes, settings.start_entries) + 1]]
+    sample = unit_rows(sample)
+    transposed = sample.T.tocsr()
+    basis = aligned_copy(random.standard_normal((sample.shape[0], settings.dim), np.float32))
+    for _ in range(settings.svd):
+        basis = multiply(sample, multiply(transposed, basis, workers), workers)
+        squares, axes = np.linalg.eigh(basis.T.astype(np.float64) @ basis)
+        kept = squares > squares[-1] * 1e-9  # A small corpus has fewer directions than `dim`.
+        scales = np.where(kept, squares.clip(1e-300) ** -0.5, 0)
+        basis = aligned_copy(basis @ (axes * scales).astype(np.float32))
+    table = multiply(transposed, basis, workers)
+    squares, axes = np.linalg.eigh((table.T @ table).astype(np.float64))
+    kept = squares > squares[-1] * 1e-6
+    scales = np.where(kept, squares.clip(1e-300) ** (settings.power - 0.5), 0)
+    table = multiply(transposed, aligned_copy(basis @ (axes * scales).astype(np.float32)), workers)
+    table *= settings.scale / np.sqrt(np.einsum("ij,ij->i", table, table).mean() / table.shape[1])
+    return table
+
+
+def pair_loss(sums: Floats, sharpness: float, both: bool = True) -> tuple[float, Floats]:
+    """Return the loss of matching rows 2i and 2i + 1 in both directions, and its gradient."""
+    lengths = lengths_of(sums)
+    units = sums / lengths
+    left, right = units[0::2], units[1::2]
+    odds = np.exp((left @ right.T - 1) * np.float32(sharpness))
+    across, down = odds.sum(1, keepdims=True), odds.sum(0, keepdims=True)
+    loss = -np.log(odds.diagonal() ** 2 / across[:, 0] / down[0]).mean() / 2
+    odds *= 1 / across + 1 / down if both else 2 / across
+    odds[np.diag_indices(len(odds))] -= 2
+    gradients = np.empty_like(sums)
+    gradients[0::2], gradients[1::2] = odds @ right, odds.T @ left
+    gradients -= units * np.einsum("ij,ij->i", units, gradients)[:, None]
+    gradients *= sharpness / (2 * len(odds)) / lengths
+    return float(loss), gradients
+
+
+def _batches(texts: Ints, size: int, random: np.random.Generator) -> Iterator[Ints]:
+    while True:
+        order = random.permutation(texts)
+        yield from order[: len(order) // size * size].reshape(-1, size)
+
+
+def train_table(
+    present: csr_array,
+    table: Floats,
+    settings: ContentSettings,
+    seed: int,
+    workers: Workers,
+) -> None:
+    """Improve `table` in place. `present` holds the weight of each feature of each text."""
+    texts = np.flatnonzero(np.diff(present.indptr) >= 2)
+    if (size := min(settings.batch, len(texts))) < 2:
+        return
+    steps = min(settings.steps, settings.epochs * len(texts) // size)
+    random = np.random.default_rng(seed)
+    entries = present.indptr.astype(np.int64), np.asarray(present.indices, np.int32), present.data
+    room = 2 * size * settings.most
+    starts, ends = np.arange(0, room, settings.most), np.zeros(2 * size, np.int64)
+    rows, weights = np.zeros(room, np.int32), np.zeros(room, np.float32)
+    sums, squares = aligned_zeros(2 * size, table.shape[1]), np.zeros(len(table), np.float32)
+    heads, owners = np.full(len(table), -1, np.int32), min(workers.count, 16)
+    scratch = [
+        (np.zeros((room, 2), np.int32), np.zeros(room + 1, np.int32), sums[0].copy())
+        for _ in range(owners)
+    ]
+
+    def forward(owner: int) -> None:
+        first, last = size * owner // owners, size * (owner + 1) // owners
+        own = slice(2 * first, 2 * last)
+        parts = starts[own], ends[own], rows, weights
+        dealing = settings.shares, settings.most, settings.span, draw
+        draw_parts(*entries, batch[first:last], *dealing, *parts)
+        sums[own] = 0
+        add_rows(*parts, read_only(table), sums[own])
+
+    def backward(owner: int) -> None:
+        step = gradients, table, squares, settings.rate
+        update_rows(starts, ends, rows, weights, *step, owner, owners, heads, *scratch[owner])
+
+    batches = _batches(texts, size, random)
+    with task("Learning from the texts", steps) as progress:
+        for _ in range(steps):
+            batch, draw = next(batches), int(random.integers(2**62))
+            workers.run(forward, range(owners))
+            loss, gradients = pair_loss(sums, settings.sharpness, settings.both)
+            workers.run(backward, range(owners))
+            progress.advance(detail=f"loss {loss:.2f}")

@@ -1,0 +1,97 @@
+"""Bags of n-grams: one column for each chosen feature."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ownwords.encoders._products import weigh
+from ownwords.encoders.products import row_sums
+from ownwords.runtime.arrays import Array, Floats, Ints, check_array, ranges_of, read_only
+from ownwords.runtime.threads import SERIAL, Workers
+from ownwords.text.documents import Documents
+
+
+def text_frequencies(counts: csr_array) -> Ints:
+    """Return the number of texts that hold each feature."""
+    frequencies = np.zeros(counts.shape[1], np.int64)
+    for start in range(0, counts.nnz, 1 << 23):
+        frequencies += np.bincount(counts.indices[start : start + (1 << 23)], None, counts.shape[1])
+    return frequencies
+
+
+def idf(frequencies: Ints, texts: int) -> Floats:
+    return (np.log((1 + texts) / (1 + frequencies)) + 1).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Bag:
+    """A feature that occurs counts as its weight; with `tfidf`, rows are sublinear and unit."""
+
+    features: Ints
+    weights: Floats
+    tfidf: bool = False
+
+    @property
+    def width(self) -> int:
+        return len(self.features)
+
+    @cached_property
+    def _column_of(self) -> Ints:
+        columns = np.full(self.features.max(initial=-1) + 1, -1, np.int32)
+        columns[self.features] = np.arange(self.width)
+        return columns
+
+    def weigh(self, counts: csr_array) -> csr_array:
+        bounds, indptr = counts.indptr.astype(np.int64), np.zeros(counts.shape[0] + 1, np.int64)
+        columns, values = np.empty(counts.nnz, np.int32), np.empty(counts.nnz, np.float32)
+        entries = np.asarray(counts.indices, np.int32), counts.data
+        settings = self._column_of, read_only(self.weights), self.tfidf
+        for first, last in ranges_of(bounds, 1 << 23):
+            rows = slice(first, last + 1)
+            weigh(bounds[rows], *entries, *settings, indptr[rows], columns, values)
+        arrays = values[: indptr[-1]], columns[: indptr[-1]], indptr.astype(counts.indptr.dtype)
+        return csr_array(arrays, shape=(counts.shape[0], self.width))
+
+    def encode(self, documents: Documents, workers: Workers = SERIAL) -> csr_array:
+        return self.weigh(documents.counts)
+
+    def knows(self, documents: Documents) -> Array:
+        read = documents.ngrams.wordlike.copy()
+        read[len(self._column_of) :] = False
+        read[: len(self._column_of)] &= self._column_of >= 0
+        return row_sums(documents.counts, read.take(documents.counts.indices)) > 0
+
+    def entries(self, documents: Documents) -> Iterator[tuple[list[str], Ints, Floats]]:
+        """Yield the names, columns and values of each text's features."""
+        matrix = self.encode(documents)
+        distinct, places = np.unique(matrix.indices, return_inverse=True)
+        names = np.array(documents.ngrams.names(self.features[distinct]), object)[places]
+        for start, stop in pairwise(matrix.indptr):
+            yield names[start:stop].tolist(), matrix.indices[start:stop], matrix.data[start:stop]
+
+    def shares(
+        self, documents: Documents, weights: Floats, contrasts: Floats
+    ) -> Iterator[tuple[list[str], Floats]]:
+        for entry, contrast in zip(self.entries(documents), contrasts, strict=True):
+            names, columns, values = entry
+            yield names, values * (weights[columns] @ contrast)
+
+    def renumbered(self, kept: Ints) -> Self:
+        return replace(self, features=np.searchsorted(kept, self.features).astype(np.int32))
+
+    def state(self) -> dict[str, Any]:
+        features = self.features.astype(np.int32)
+        return {"features": features, "weights": self.weights, "tfidf": self.tfidf}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        features = check_array(state["features"], "int32", None)
+        if (np.diff(features, prepend=-1) <= 0).any():
+            raise ValueError("an encoder's features are out of order")
+        weights = check_array(state["weights"], "float32", len(features))
+        return cls(features, weights, bool(state["tfidf"]))

@@ -1,0 +1,51 @@
+"""The method table. A new method is one file and one line here; nothing is imported until used."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from importlib import import_module
+from typing import Any
+
+from ownwords.runtime.errors import InputError
+
+
+@dataclass(frozen=True)
+class Method:
+    job: str  # "classify" for a candidate of `fit`.
+    name: str
+    target: str  # "module:attribute" within the package.
+    summary: str
+    needs: str = "labels"
+    cost: int = 0  # Ranks training and prediction cost; the cheaper of two equals is preferred.
+    auto: bool = False  # Whether `auto` tries it.
+
+    def load(self) -> Any:
+        module, attribute = self.target.split(":")
+        return getattr(import_module(f"ownwords.{module}"), attribute)
+
+
+# fmt: off
+METHODS = (
+    Method("classify", "onehot", "classify.sparse:OneHot",
+           "which words occur, and a linear SVM", cost=1, auto=True),
+    Method("classify", "tfidf", "classify.sparse:TfIdf",
+           "TF-IDF of words and word pairs, and a linear SVM", cost=2, auto=True),
+    Method("classify", "nbsvm", "classify.sparse:NbSvm",
+           "an SVM on naive Bayes ratios of words and word pairs", cost=2, auto=True),
+    Method("classify", "content", "classify.frozen:Content",
+           "text vectors learned from your own texts, and logistic regression",
+           "labels; best with many unlabelled texts", cost=8, auto=True),
+)
+# fmt: on
+
+
+def methods_for(job: str) -> list[Method]:
+    return [method for method in METHODS if method.job == job]
+
+
+def find_method(job: str, name: str) -> Method:
+    known = {method.name: method for method in methods_for(job)}
+    if name not in known:
+        close = get_close_matches(str(name), known, 1)
+        hint = f"Did you mean {close[0]!r}? " if close else ""
+        raise InputError(f"There is no method {name!r}. {hint}Choose from: {', '.join(known)}.")
+    return known[name]

@@ -1,0 +1,67 @@
+"""The results in plain words, and warnings about the data behind them."""
+
+import numpy as np
+
+from ownwords.classify.metrics import METRICS
+from ownwords.classify.targets import Targets
+from ownwords.files.cells import quote_all
+from ownwords.runtime.arrays import Ints
+from ownwords.studies.ranking import Standing
+
+BASELINE = "tfidf"
+_FEW_ROWS = 100
+
+
+def _points(standing: Standing) -> str:
+    low, high = (100 * end for end in standing.behind_interval)
+    return f"{100 * standing.behind:.1f} points (likely {low:.1f} to {high:.1f})"
+
+
+def verdict(standings: list[Standing], metric: str, rows: int) -> str:
+    winner, *others = standings
+    majority = next(standing for standing in others if not standing.members)
+    rivals = [standing for standing in others if len(standing.members) == 1]
+    low, high = winner.interval
+    result = f"{winner.score:.1%} {METRICS[metric]} (likely {low:.0%} to {high:.0%})"
+    if not majority.clearly_behind:
+        imbalanced = metric == "accuracy" and majority.score > 0.8
+        advice = "Label more texts, and check the labels."
+        if imbalanced:
+            advice = (
+                "If the rare classes matter, judge by --metric macro_f1, and label more of them."
+            )
+        return (
+            f"Nothing is clearly better than always answering the commonest label, which scores "
+            f"{majority.score:.1%}: {winner.name} reached {result}. {advice}"
+        )
+    sentences = [f"{'Use ' * bool(rivals)}{winner.name}: it reached {result} on held-out texts."]
+    baseline = next((rival for rival in rivals if rival.name == BASELINE), None)
+    if baseline and baseline.clearly_behind:
+        sentences.append(f"That is {_points(baseline)} ahead of TF-IDF.")
+    if level := [rival.name for rival in rivals if not rival.clearly_behind]:
+        sentences.append(
+            f"These labels cannot tell it apart from {' or '.join(level[:3])}, so the choice went "
+            "by the quality of the probabilities, then by cost."
+        )
+    if rows < _FEW_ROWS:
+        sentences.append(f"With only {rows} labels the figure is rough; more will help most.")
+    return " ".join(sentences)
+
+
+def data_warnings(targets: Targets, duplicates: Ints) -> list[str]:
+    warnings = []
+    copies = np.flatnonzero(duplicates != np.arange(len(duplicates)))
+    if len(copies):
+        warnings.append(
+            f"Labelled texts that repeat an earlier one: {len(copies):,}. Copies stay on one side "
+            "of every split."
+        )
+        differing = abs(targets.matrix[copies] - targets.matrix[duplicates[copies]]).sum(1) > 0
+        if conflicts := len(np.unique(duplicates[copies[differing]])):
+            warnings.append(f"Texts that appear with conflicting labels: {conflicts:,}.")
+    if tiny := [c for c, n in zip(targets.classes, targets.counts, strict=True) if n < 3]:
+        warnings.append(
+            f"Classes with only one or two examples: {quote_all(tiny, 5)}. They are learned, but "
+            "the scores say little about them; label a few more of each."
+        )
+    return warnings

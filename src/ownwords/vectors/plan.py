@@ -1,0 +1,38 @@
+"""Where an embedding table starts and which of its rows move: one value for every model."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, get_args
+
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.options import one_of
+
+if TYPE_CHECKING:  # The command line reads the choices below without importing NumPy.
+    from ownwords.runtime.arrays import Array
+
+Start = Literal["random", "pretrained", "in-domain", "adapted"]
+Update = Literal["frozen", "tuned", "missing"]
+
+
+@dataclass(frozen=True)
+class TablePlan:
+    start: str = "random"
+    update: str = "tuned"
+
+    def __post_init__(self) -> None:
+        one_of("start", self.start, get_args(Start))
+        one_of("update", self.update, get_args(Update))
+        if (self.start, self.update) == ("random", "missing"):
+            raise InputError(
+                "A random start has no missing rows to update. Use update 'tuned' or 'frozen', "
+                "or start from vectors."
+            )
+
+    @property
+    def needs_vectors(self) -> bool:
+        return self.start in ("pretrained", "adapted")
+
+    def moving(self, found: "Array") -> "Array":
+        """Given which rows the start had a vector for, mark the rows that training may change."""
+        if self.update == "missing":
+            return ~found
+        return found | True if self.update == "tuned" else found & False
