@@ -127,7 +127,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             yield from workers.map(partial(self._model.predict, explain=explain), work)
 
     def predict(self, X: Iterable[str]) -> Array:
-        """Return a label for each text; for multi-label, a list each, or a matrix if `y` was one."""
+        """Return a label for each text; for multi-label a list, or a matrix if `y` was one."""
         found = self._predictions(X)
         check_is_fitted(self)
         if not self._model.decision.multi:

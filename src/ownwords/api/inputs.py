@@ -20,7 +20,7 @@ class Examples:
 
 
 def _indicator_rows(y: Any) -> tuple[list[Any], int] | None:
-    shape = getattr(y, "shape", ())
+    shape: Any = getattr(y, "shape", ())
     if len(shape) != 2 or shape[1] < 2:
         return None
     if not np.isin(y.tocsr().data if issparse(y) else np.asarray(y), (0, 1)).all():

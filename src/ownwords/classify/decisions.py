@@ -11,6 +11,8 @@ from ownwords.classify.targets import Targets
 from ownwords.runtime.arrays import Floats, Ints, check_array
 
 _THRESHOLDS = np.linspace(0.05, 0.7, 27)
+# How far to favour rare classes, as powers of their shares. Of equal scores, the first wins.
+_POWERS = {"balanced_accuracy": [1.0], "macro_f1": [0.5, 0.25, 0.75, 0.0, 1.0]}
 _OWN_THRESHOLD_ROWS = 30  # With this many examples, a label's own best threshold counts half.
 
 
@@ -55,8 +57,7 @@ def tune_decision(
     if gains is not None:
         return Decision(1 / (gains + targets.multi), targets.multi, never_empty)
     if not targets.multi:
-        powers = {"balanced_accuracy": [1], "macro_f1": [0.5, 0.25, 0.75, 0, 1]}.get(metric, [0])
-        rules = [Decision(prior**power) for power in powers]
+        rules = [Decision(prior**power) for power in _POWERS.get(metric, [0.0])]
         return max(rules, key=score) if len(rules) > 1 else rules[0]
     # Of equally good thresholds, the one nearest a half wins.
     thresholds = _THRESHOLDS[np.argsort(abs(_THRESHOLDS - 0.5), kind="stable")]

@@ -84,7 +84,7 @@ def choose_strength(rows: Floats, targets: Targets, seed: int, workers: Workers)
         if len(held):
             trials.append((Regression(rows[train], seen), rows[held], targets.take(held)))
 
-    def losses(trial: tuple[Regression, Floats, Targets]) -> list[float]:
+    def losses(trial: tuple[Regression, Floats, Targets]) -> list[Floats]:
         regression, held, answers = trial
         weights, bias = regression.solve(strength, 1e-4)
         level = regression.mean @ weights + bias

@@ -63,8 +63,8 @@ class Targets:
             raise InputError("No row has a label. Label at least two texts, of different classes.")
         if (self.counts == rows).all():
             raise InputError(
-                f"All {rows:,} labelled rows have the same label, {self.classes[0]!r}. A classifier "
-                "needs examples of at least two classes: label some, or check the label column."
+                f"All {rows:,} labelled rows have the same label, {self.classes[0]!r}. A "
+                "classifier needs at least two classes: label others, or check the label column."
             )
         if classes > MAX_CLASSES or (not self.multi and classes > max(100, 0.8 * rows)):
             raise InputError(

@@ -18,9 +18,9 @@ def _claim(folder: Path) -> None:
     from ownwords.files.atomic import writing
 
     with writing(folder):
-        if folder.exists() and not (folder / _MARK).exists():
-            if not folder.is_dir() or any(folder.iterdir()):
-                raise InputError(f"{folder} is in use. Give the demo a new folder with -o.")
+        foreign = folder.exists() and not (folder / _MARK).exists()
+        if foreign and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"{folder} is in use. Give the demo a new folder with -o.")
         folder.mkdir(parents=True, exist_ok=True)
         (folder / _MARK).touch()
 
@@ -38,7 +38,7 @@ def _show(result: dict[str, Any]) -> None:
         f"  ownwords fit {train} -o {model}",
         f"  ownwords evaluate {model} {test}",
         "",
-        "For your own table, with columns named text and label (or name them with --text, --label):",
+        "For your own table, with columns named text and label (or use --text and --label):",
         "  ownwords fit labelled.csv --unlabelled more.txt -o model",
         "  ownwords predict model new.csv -o predictions.csv --explain",
     )

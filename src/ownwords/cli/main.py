@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from types import FrameType
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -24,9 +25,14 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for place, command in enumerate(
-    [demo.demo, classify.fit, classify.predict, classify.evaluate, methods.methods]
-):
+COMMANDS: list[Any] = [
+    demo.demo,
+    classify.fit,
+    classify.predict,
+    classify.evaluate,
+    methods.methods,
+]
+for place, command in enumerate(COMMANDS):
     app.command(command, sort_key=place)
 
 

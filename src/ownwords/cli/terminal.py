@@ -130,9 +130,11 @@ def reporting(quiet: bool, progress: bool = True) -> Iterator[None]:
     logger.addHandler(handler)
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
     try:
-        with _bars(console, progress) as bars:
-            with listening(_Progress(console, bars) if progress else None):
-                yield
+        with (
+            _bars(console, progress) as bars,
+            listening(_Progress(console, bars) if progress else None),
+        ):
+            yield
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)

@@ -19,7 +19,7 @@ from ownwords.runtime.kernels import inline
 
 
 def _lanes() -> int:
-    chosen = config.CPU_FEATURES
+    chosen = vars(config)["CPU_FEATURES"]
     features = (get_host_cpu_features() if chosen is None else chosen).split(",")
     return 16 if "+avx512f" in features else 8 if "+avx" in features else 4
 

@@ -115,6 +115,13 @@ def fit_best(
         "warnings": warnings,
         "settings": settings.record(),
     }
-    reading = material.corpus.tokenizer, documents.ngrams
-    answering = calibration.bias, targets.classes, targets.prior, decision
-    return Classifier(*reading, members, *answering, about).trimmed()
+    return Classifier(
+        material.corpus.tokenizer,
+        documents.ngrams,
+        members,
+        calibration.bias,
+        targets.classes,
+        targets.prior,
+        decision,
+        about,
+    ).trimmed()

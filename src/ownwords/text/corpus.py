@@ -69,7 +69,8 @@ class Corpus:
             return words, ids, np.bincount(ids, minlength=len(words)), sizes, batch[1]
 
         vocabulary, tokens = Vocabulary(), Spool(np.int32)
-        counts, lengths = np.zeros(0, np.int64), [np.zeros(0, np.int64)]
+        counts: Ints = np.zeros(0, np.int64)
+        lengths = [np.zeros(0, np.int64)]
         with task("Reading texts", unit="texts") as progress:
             for words, ids, seen, sizes, continues in workers.map(scan, _batches(texts)):
                 if len(vocabulary):

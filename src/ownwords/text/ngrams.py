@@ -30,10 +30,12 @@ def _table(keys: Ints, values: Ints, room: int) -> Ints:
 
 def _count(chunks: Iterator[tuple[Ints, Ints]]) -> tuple[Ints, Ints]:
     """Return the distinct keys of (keys, offsets) chunks, and how many texts hold each."""
-    slots, size, texts = np.zeros((1, 2), np.int64), 0, 0
+    slots: Ints = np.zeros((1, 2), np.int64)
+    size = texts = 0
     for keys, offsets in chunks:
         if (needed := size + np.count_nonzero(keys)) > 0.7 * len(slots):
-            slots = _table(*slots[slots[:, 0] != 0].T, room=int(needed))
+            filled = slots[slots[:, 0] != 0]
+            slots = _table(filled[:, 0], filled[:, 1], int(needed))
         size += _ngrams.count_texts(slots, keys, offsets, texts)
         texts += len(offsets) - 1
     keys, values = slots[slots[:, 0] != 0].T
