@@ -5,13 +5,14 @@ import numpy as np
 from ownwords.runtime.arrays import Bytes, Floats, Ints
 from ownwords.runtime.kernels import inline, kernel
 
-_LINE_END = (ord("<"), ord("/"), ord("s"), ord(">"))
+_OPEN, _CLOSE = b"<>"
+_LINE_END = tuple(b"</s>")
 
 
 @inline
 def _wrapped(data: Bytes, start: int, end: int, at: int) -> int:
     """Return a byte of `<word>`, whose positions run from start - 1 to end."""
-    return 60 if at < start else 62 if at == end else data[at]
+    return _OPEN if at < start else _CLOSE if at == end else data[at]
 
 
 @inline
@@ -47,8 +48,8 @@ def hash_ngrams(
                 continue
             value, at, n = 2166136261, first, 0
             while at <= end and n < max_n:
-                byte = _wrapped(data, start, end, at)
-                value = ((value ^ np.int8(byte)) * 16777619) & 0xFFFFFFFF  # Signed, as in fastText.
+                signed = (_wrapped(data, start, end, at) ^ 0x80) - 0x80  # As fastText has it.
+                value = ((value ^ signed) * 16777619) & 0xFFFFFFFF
                 at += 1
                 if _continues(data, start, end, at):
                     continue

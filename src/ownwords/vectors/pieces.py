@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
+from operator import ne
 from typing import Any, Self
 
 import numpy as np
@@ -51,6 +52,13 @@ class Pieces:
             unknown = tokenizer.token_to_id(name)
         return tokenizer, -1 if unknown is None else unknown
 
+    @cached_property
+    def _max_characters(self) -> int | None:
+        """model2vec first cuts a text to the length of `max_tokens` typical tokens."""
+        if self.max_tokens is None:
+            return None
+        return self.max_tokens * int(np.median([len(token) for token in self.tokens()]))
+
     def tokens(self) -> dict[str, int]:
         return self._tokenizer[0].get_vocab()
 
@@ -67,17 +75,21 @@ class Pieces:
         texts, cut = iter(texts), 0
         while batch := list(islice(texts, _BATCH_TEXTS)):
             checkpoint()
-            split = self.split(batch)
-            if self.max_tokens is not None:
-                cut += sum(len(ids) > self.max_tokens for ids in split)
-            rows, offsets = self._rows([ids[: self.max_tokens] for ids in split])
+            shortened = [text[: self._max_characters] for text in batch]
+            split = self.split(shortened)
+            kept = [ids[: self.max_tokens] for ids in split]
+            cut += sum(map(ne, zip(batch, split, strict=True), zip(shortened, kept, strict=True)))
+            rows, offsets = self._rows(kept)
             sums = np.zeros((len(batch), self.table.shape[1]), np.float32)
             sizes = np.zeros(len(batch), np.int64)
             _subwords.add_rows(self.table, rows, offsets, sums, sizes)
             parts.append(sums / np.maximum(sizes, 1).astype(np.float32)[:, None])
             found.append(sizes > 0)
         if cut:
-            logger.warning(f"{cut:,} texts were cut at the model's {self.max_tokens} tokens.")
+            logger.warning(
+                f"The model reads about {self.max_tokens} tokens of a text, so the end of "
+                f"{cut:,} of the texts is left out."
+            )
         return np.concatenate(parts), np.concatenate(found)
 
     def embed(self, texts: Iterable[str]) -> Floats:

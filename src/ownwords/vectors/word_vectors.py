@@ -113,13 +113,14 @@ class WordVectors:
             unlisted = Spans(spans.data, spans.starts[missing], spans.ends[missing])
             matrix[missing], found[missing] = self.subwords.embed(unlisted)
         elif len(missing) and self.pieces is not None:
-            matrix[missing], found[missing] = self.pieces.means(word_at(spans, i) for i in missing)
+            texts = [word_at(spans, index) for index in missing.tolist()]
+            matrix[missing], found[missing] = self.pieces.means(texts)
         return matrix, found
 
-    def take(self, rows: Ints) -> Self:
+    def take(self, rows: Ints | slice) -> Self:
         """Return these distinct rows alone, in the order given, with all subwords and pieces."""
         return type(self)(
-            self.vocabulary.take(rows),
+            self.vocabulary.take(np.arange(len(self))[rows]),
             self.vectors[rows],
             counts=None if self.counts is None else self.counts[rows],
             subwords=self.subwords,
@@ -142,9 +143,8 @@ class WordVectors:
             raise InputError(f"k is {k!r}. Ask for 1 word or more.")
         signed = [_unit(self[word]) for word in added] + [-_unit(self[word]) for word in taken]
         cosines = np.clip(self.vectors @ _unit(np.sum(signed, axis=0)) / self._lengths, -1, 1)
-        others = np.setdiff1d(
-            np.arange(len(self)), np.unique(self.find(added + taken, any_case=False)), True
-        )
+        asked = self.find(added + taken, any_case=False)
+        others = np.delete(np.arange(len(self)), asked[asked >= 0])
         if k < len(others):
             others = others[cosines[others] >= np.partition(cosines[others], -k)[-k]]
         best = others[np.argsort(-cosines[others], kind="stable")[:k]]
@@ -244,6 +244,13 @@ class WordVectors:
     def _lengths(self) -> Floats:
         lengths = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
         return np.where(lengths > 0, lengths, np.float32(1))
+
+
+def first_not_finite(matrix: Floats) -> int | None:
+    """Return the first row with a NaN or an infinity, without making a copy of the matrix."""
+    with np.errstate(invalid="ignore"):
+        bad = np.flatnonzero(~np.isfinite(matrix.sum(axis=1, dtype=np.float64)))
+    return int(bad[0]) if len(bad) else None
 
 
 def _distinct(spans: Spans) -> Vocabulary:

@@ -1,0 +1,55 @@
+"""A static embedding model on the Hugging Face hub, fetched one named file at a time."""
+
+import re
+from pathlib import Path
+
+from ownwords.runtime.errors import InputError
+
+PREFIX = "hf:"
+_NAME = re.compile(r"(\w[\w.-]*)/\w[\w.-]*", re.ASCII)
+_FILE_ENDING = re.compile(
+    r"(?i)\.(txt|vec|vectors|bin|ftz|gz|bz2|xz|zip|tsv|csv|kv|model|w2v|glove|json|safetensors)$"
+)
+
+
+def repository_name(source: str) -> str | None:
+    """Return the repository that a path which does not exist may mean, if it reads like one."""
+    if source.startswith(PREFIX):
+        return source.removeprefix(PREFIX).lstrip("/")
+    match = _NAME.fullmatch(source)
+    if match is None or _FILE_ENDING.search(source) or Path(match[1]).exists():
+        return None
+    return source
+
+
+def fetch(repository: str, file: str) -> Path | None:
+    """Return a file from the hub's own cache, downloaded if need be; None if there is none."""
+    from huggingface_hub import errors, hf_hub_download
+
+    try:
+        return Path(hf_hub_download(repository, file))
+    except errors.LocalEntryNotFoundError as error:
+        from huggingface_hub import try_to_load_from_cache
+
+        if try_to_load_from_cache(repository, file) is not None:  # Known not to exist.
+            return None
+        raise _missing(repository, "it could not be fetched from the Hugging Face hub") from error
+    except errors.EntryNotFoundError:
+        return None
+    except errors.GatedRepoError as error:
+        raise InputError(
+            f"The Hugging Face repository {repository!r} is gated. Accept its terms on its page, "
+            "and set HF_TOKEN."
+        ) from error
+    except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
+        raise _missing(repository, "the Hugging Face hub shows no such repository") from error
+    except Exception as error:  # The hub's HTTP client, and so its errors, vary with its version.
+        cause = f"fetching it from the Hugging Face hub failed ({type(error).__name__})"
+        raise _missing(repository, cause) from error
+
+
+def _missing(repository: str, cause: str) -> InputError:
+    return InputError(
+        f"{repository!r} does not exist: there is no such file or folder, and {cause}. Check the "
+        "path or, for a repository, its name, the connection and HF_TOKEN."
+    )

@@ -1,0 +1,162 @@
+"""Write word vectors as our own folder, or in the formats that other tools read."""
+
+import bz2
+import gzip
+import logging
+import lzma
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ownwords.files.atomic import atomic_file, check_writable
+from ownwords.files.folder import check_target as check_folder
+from ownwords.files.folder import save_folder
+from ownwords.runtime.arrays import Floats, read_only
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.progress import task
+from ownwords.runtime.threads import Workers
+from ownwords.text.vocabulary import Spans, from_bytes
+from ownwords.vectors.formats import _text
+from ownwords.vectors.word_vectors import KIND, WordVectors, first_not_finite
+
+logger = logging.getLogger(__name__)
+FORMATS = ("native", "glove", "word2vec-text", "word2vec-binary", "projector")
+
+_BATCH_NUMBERS = 1 << 18
+_COMPRESSORS: dict[str, Callable[[Any], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", 4, file, mtime=0),
+    ".bz2": partial(bz2.BZ2File, mode="wb"),
+    ".xz": partial(lzma.LZMAFile, mode="wb"),
+}
+_SEPARATORS = re.compile(rb"\s|\A\Z")
+_PROJECTOR_SEPARATORS = re.compile(rb"[\t\r\n]")
+_PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")
+_PROJECTOR_CONFIG = b"""embeddings {
+  tensor_name: "words"
+  tensor_path: "vectors.tsv"
+  metadata_path: "metadata.tsv"
+}
+"""
+
+
+def check_target(path: str | Path, format: str = "native") -> None:
+    """Refuse, before long work, a format or a place that `save` would refuse after it."""
+    if format not in FORMATS:
+        raise InputError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    if format == "native":
+        check_folder(path)
+    elif Path(path).suffix.lower() == ".zip":
+        raise InputError(f"Cannot write {path}: zip archives are only read. End the name in .gz.")
+    else:
+        for file in _projector_files(Path(path)) if format == "projector" else [path]:
+            check_writable(file)
+
+
+def save(vectors: WordVectors, path: Path, format: str) -> None:
+    check_target(path, format)
+    if (row := first_not_finite(vectors.vectors)) is not None:
+        raise InputError(
+            f"Cannot save to {path}: the vector of {vectors.vocabulary[row]!r} holds a value that "
+            "is not a finite number. Correct it, or train the vectors again."
+        )
+    if format == "native":
+        save_folder(path, KIND, vectors.state())
+        return
+    if not len(vectors):
+        raise InputError(f"Cannot save to {path}: there are no words. Select at least one.")
+    if format == "projector":
+        _save_projector(vectors, path)
+    else:
+        header = b"" if format == "glove" else b"%d %d\n" % vectors.vectors.shape
+        words = _words(vectors, format, partial(_SEPARATORS.sub, b"_"))
+        encode = _binary_rows if format == "word2vec-binary" else partial(_text_rows, b" ")
+        _write(path, chain([header], _rows(encode, words, vectors.vectors)))
+    if vectors.subwords or vectors.pieces:
+        logger.warning(
+            f"The {format} format holds only the listed words, so {path} cannot give vectors for "
+            "others. The native format can."
+        )
+
+
+def _projector_files(path: Path) -> list[Path]:
+    if path.suffix.lower() == ".tsv":
+        return [path, path.with_suffix(".metadata.tsv")]
+    return [path / name for name in _PROJECTOR_FILES]
+
+
+def _save_projector(vectors: WordVectors, path: Path) -> None:
+    if vectors.dim < 2:
+        raise InputError("The projector needs two dimensions or more. Choose another format.")
+    words = _words(vectors, "projector", _projector_label)
+    numbers = _rows(partial(_text_rows, b"\t"), [b""] * len(words), vectors.vectors)
+    contents = numbers, [b"\n".join(words), b"\n"], [_PROJECTOR_CONFIG]
+    for file, content in zip(_projector_files(path), contents, strict=False):
+        _write(file, content)
+
+
+def _projector_label(word: bytes) -> bytes:
+    """A blank line would be skipped and shift every later label, and the file must be UTF-8."""
+    text = _PROJECTOR_SEPARATORS.sub(b"_", word).decode(errors="backslashreplace")
+    return text.encode() if text.replace("\ufeff", "").strip() else b"_"
+
+
+def _words(vectors: WordVectors, format: str, writable: Callable[[bytes], bytes]) -> list[bytes]:
+    """Return the words as bytes. Any that the format cannot hold is renamed, and stays distinct."""
+    data, starts, ends = vectors.vocabulary.spans
+    blob = data.tobytes()
+    words = [blob[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+    renamed = [row for row, word in enumerate(words) if writable(word) != word]
+    taken = set(words) if renamed else set()
+    for row in renamed:
+        word = writable(words[row])
+        while word in taken:
+            word += b"_"
+        words[row] = word
+        taken.add(word)
+    if renamed:
+        logger.warning(
+            f"The {format} format cannot hold {len(renamed):,} of the words as they are: "
+            f"{vectors.vocabulary[renamed[0]]!r} is written as {from_bytes(words[renamed[0]])!r}."
+        )
+    try:
+        b" ".join(words).decode()
+    except UnicodeDecodeError:
+        logger.warning(
+            "Some words are not UTF-8, and keep their bytes. To read them with gensim, pass it "
+            "unicode_errors='surrogateescape'."
+        )
+    return words
+
+
+def _rows(
+    encode: Callable[[list[bytes], Floats], bytes], words: list[bytes], matrix: Floats
+) -> Iterator[bytes]:
+    step = max(_BATCH_NUMBERS // matrix.shape[1], 1)
+    parts = [slice(start, start + step) for start in range(0, len(words), step)]
+    with Workers() as workers, task("Writing vectors", len(words), "words") as progress:
+        for encoded in workers.map(lambda part: encode(words[part], matrix[part]), parts):
+            yield encoded
+            progress.advance(min(step, len(words) - progress.done))
+
+
+def _text_rows(gap: bytes, words: list[bytes], rows: Floats) -> bytes:
+    spans = Spans.of(words)
+    out = np.empty(len(spans.data) + len(rows) + rows.size * _text.NUMBER_BYTES, np.uint8)
+    return out[: _text.print_rows(*spans.settled(), read_only(rows), ord(gap), out)].tobytes()
+
+
+def _binary_rows(words: list[bytes], rows: Floats) -> bytes:
+    pairs = zip(words, rows.astype("<f4", copy=False), strict=True)
+    return b"".join(b"%b %b\n" % (word, row.tobytes()) for word, row in pairs)
+
+
+def _write(path: Path, parts: Iterable[bytes]) -> None:
+    compressed = _COMPRESSORS.get(path.suffix.lower(), nullcontext)
+    with atomic_file(path) as draft, draft.open("wb") as file, compressed(file) as out:
+        out.writelines(parts)
