@@ -1,15 +1,18 @@
 """The kernels that parse and print rows of decimal numbers.
 
-Every line is followed by a blank, CR or LF, which ends any run of digits.
+Every line is followed by a blank, CR or LF, which ends any run of digits, and then by SLACK
+spare bytes.
 """
 
 import numpy as np
 
 from ownwords.runtime.arrays import Bytes, Floats, Ints
 from ownwords.runtime.kernels import inline, kernel
+from ownwords.runtime.simd import load_word
 
 NUMBER_BYTES = 16  # The longest number printed, with its separator: " -0.000123456789".
 _TAB, _LF, _CR, _SPACE, _PLUS, _MINUS, _POINT, _ZERO, _E = b"\t\n\r +-.0e"
+_U = np.uint64
 _POWERS = np.array([float(10**power) for power in range(309)])
 _WHOLE_POWERS = np.array([10**power for power in range(19)])
 OVERFLOW = 2.0**128 - 2.0**103  # The least number that float32 rounds to infinity.
@@ -31,6 +34,19 @@ def _digits(data: Bytes, at: int, value: int) -> tuple[int, int]:
         value = value * 10 + (_byte(data, at) - _ZERO)
         at += 1
     return at, value
+
+
+@inline
+def _up_to_seven_digits(data: Bytes, at: int, value: int) -> tuple[int, int]:
+    """Read digits within one 64-bit word: a loop would guess wrongly where each run ends."""
+    word = load_word(data, at) ^ _U(0x3030303030303030)
+    others = ((word + _U(0x7676767676767676)) | word) & _U(0x8080808080808080) | _U(1 << 63)
+    count = (((others & (~others + _U(1))) >> _U(7)) * _U(0x0001020304050607)) >> _U(56)
+    word = (word << _U(8)) << (_U(56) - _U(8) * count)
+    word = (word * _U(10) + (word >> _U(8))) & _U(0x00FF00FF00FF00FF)  # Join pairs, then fours.
+    word = (word * _U(100) + (word >> _U(16))) & _U(0x0000FFFF0000FFFF)
+    word = (word * _U(10_000) + (word >> _U(32))) & _U(0xFFFFFFFF)
+    return at + int(np.int64(count)), value * _WHOLE_POWERS[count] + np.int64(word)
 
 
 @inline
@@ -63,7 +79,8 @@ def _number(data: Bytes, at: int, end: int) -> tuple[int, float]:
     count, exponent = at - start, 0
     if _byte(data, at) == _POINT:
         point = at + 1
-        at, value = _digits(data, point, value)
+        at, value = _up_to_seven_digits(data, point, value)
+        at, value = _digits(data, at, value)
         count, exponent = count + at - point, point - at
     if count > 18:
         value, dropped = _leading_digits(data, start, at)
