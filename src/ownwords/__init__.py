@@ -8,14 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ownwords.api.classifier import TextClassifier
+    from ownwords.api.embedder import TextEmbedder
     from ownwords.api.loading import load
     from ownwords.runtime.errors import InputError
+    from ownwords.vectors.word_vectors import WordVectors
 
-__all__ = ["InputError", "TextClassifier", "load"]
+__all__ = ["InputError", "TextClassifier", "TextEmbedder", "WordVectors", "load"]
 
 _HOMES = {
     "InputError": "runtime.errors",
     "TextClassifier": "api.classifier",
+    "TextEmbedder": "api.embedder",
+    "WordVectors": "vectors.word_vectors",
     "load": "api.loading",
 }
 

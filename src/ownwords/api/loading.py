@@ -3,11 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from ownwords.files.folder import damaged_if_invalid
+from ownwords.files.folder import damaged_if_invalid, folder_kind
 
 
 def load(path: str | Path) -> Any:
-    """Open a saved model. Its arrays are memory-mapped, and no code in the folder is run."""
+    """Open a saved classifier or word vectors. Arrays are memory-mapped, and no code is run."""
+    if folder_kind(path) == "vectors":
+        from ownwords.vectors.word_vectors import WordVectors
+
+        return WordVectors.load(path)
     from ownwords.api.classifier import TextClassifier
     from ownwords.classify.model import Classifier
 

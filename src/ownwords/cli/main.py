@@ -11,7 +11,7 @@ from typing import Any
 from cyclopts import App, CycloptsError, Parameter
 
 import ownwords
-from ownwords.cli import classify, demo, methods
+from ownwords.cli import classify, demo, embed, methods, vectors
 from ownwords.cli.terminal import complain, restore_cursor
 from ownwords.runtime.errors import InputError
 
@@ -30,10 +30,13 @@ COMMANDS: list[Any] = [
     classify.fit,
     classify.predict,
     classify.evaluate,
+    embed.embed,
     methods.methods,
 ]
 for place, command in enumerate(COMMANDS):
     app.command(command, sort_key=place)
+vectors.app.sort_key = len(COMMANDS)
+app.command(vectors.app)
 
 
 def run(arguments: Sequence[str]) -> int:

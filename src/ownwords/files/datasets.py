@@ -43,7 +43,28 @@ def read_labelled(source: str | Path, options: ReadOptions = INFER) -> Labelled:
     with open_table(source, options, labelled=True) as table:
         text = text_column(table, options)
         rows = _data_rows(table)
-    label, group = _label_and_group(table, rows, text, options)
+    return _labelled(table, rows, text, *_label_and_group(table, rows, text, options))
+
+
+def read_maybe_labelled(source: str | Path, options: ReadOptions = INFER) -> Labelled:
+    """As `read_labelled`, but without a plain label column every text counts as unlabelled."""
+    with open_table(source, options, labelled=options.label is not None) as table:
+        text = text_column(table, options)
+        rows = _data_rows(table) if len(table.columns) > 1 else list(table.rows)
+    try:
+        label, _ = _label_and_group(table, rows, text, options)
+    except InputError:
+        if options.label is not None:
+            raise
+        label = None
+    if label is not None and not all(is_empty(row[label]) for row in rows):
+        return _labelled(table, rows, text, label, None)
+    if len(table.columns) > 1:
+        logger.warning(f"No labels were found in {table.name}. If it has some, give --label.")
+    return Labelled([], [], None, [cell_text(row[text]) for row in rows], table.columns[text], "")
+
+
+def _labelled(table: Table, rows: list[Row], text: int, label: int, group: int | None) -> Labelled:
     data = Labelled([], [], None, [], table.columns[text], table.columns[label])
     groups = []
     for row in rows:

@@ -71,6 +71,16 @@ class Pieces:
 
     def means(self, texts: Iterable[str]) -> tuple[Floats, Array]:
         """Return the mean of each text's known pieces, and whether it has any."""
+        means, found, cut = self.pool(texts)
+        if cut:
+            logger.warning(
+                f"The model reads about {self.max_tokens} tokens of a text, so the end of "
+                f"{cut:,} of the texts is left out."
+            )
+        return means, found
+
+    def pool(self, texts: Iterable[str]) -> tuple[Floats, Array, int]:
+        """As `means`, but return the number of texts that were cut instead of warning of it."""
         parts, found = [np.zeros((0, self.table.shape[1]), np.float32)], [np.zeros(0, bool)]
         texts, cut = iter(texts), 0
         while batch := list(islice(texts, _BATCH_TEXTS)):
@@ -85,12 +95,7 @@ class Pieces:
             _subwords.add_rows(self.table, rows, offsets, sums, sizes)
             parts.append(sums / np.maximum(sizes, 1).astype(np.float32)[:, None])
             found.append(sizes > 0)
-        if cut:
-            logger.warning(
-                f"The model reads about {self.max_tokens} tokens of a text, so the end of "
-                f"{cut:,} of the texts is left out."
-            )
-        return np.concatenate(parts), np.concatenate(found)
+        return np.concatenate(parts), np.concatenate(found), cut
 
     def embed(self, texts: Iterable[str]) -> Floats:
         """Return one vector per text, as model2vec does; zeros if no piece is known."""

@@ -1,0 +1,106 @@
+"""The scikit-learn transformer from texts to vectors."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ownwords.api.classifier import TextClassifier
+from ownwords.classify.embedders import embedder_of
+from ownwords.classify.embedding import embed_rows, open_model
+from ownwords.classify.model import Classifier
+from ownwords.files.columns import as_texts
+from ownwords.runtime.arrays import Array, Floats
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.threads import Workers
+from ownwords.vectors.word_vectors import WordVectors
+
+
+def _opened(model: Any) -> WordVectors | Classifier:
+    if isinstance(model, WordVectors):
+        return model
+    if isinstance(model, TextClassifier):
+        check_is_fitted(model)
+        return model._model
+    if isinstance(model, str | Path):
+        return open_model(model)
+    raise InputError(
+        f"The model is of type {type(model).__name__}. Give WordVectors, a fitted TextClassifier, "
+        "or the path of either."
+    )
+
+
+class TextEmbedder(TransformerMixin, BaseEstimator):
+    """Turn each text into one vector, with a model that stays as it is.
+
+    Parameters
+    ----------
+    model
+        `WordVectors`, a fitted `TextClassifier`, or the path of either.
+    weighting
+        For word vectors: "mean", or "idf" or "sif" to play down the words that are common in the
+        texts given to `fit`.
+    normalise
+        Scale each vector to length 1.
+    tokenizer
+        For word vectors. By default the one that they were trained with, or else "words".
+    n_jobs
+        Threads; by default, one for each core.
+
+    Attributes
+    ----------
+    dim_
+        The number of columns that `transform` gives.
+    """
+
+    def __init__(
+        self,
+        model: WordVectors | TextClassifier | str | Path,
+        *,
+        weighting: str = "mean",
+        normalise: bool = False,
+        tokenizer: str | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.model = model
+        self.weighting = weighting
+        self.normalise = normalise
+        self.tokenizer = tokenizer
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Iterable[str] | None = None, y: Any = None) -> Self:
+        """Open the model. The texts are read only to weigh words by idf or SIF."""
+        embedder = embedder_of(_opened(self.model), self.weighting, self.tokenizer, self.normalise)
+        if embedder.needs_counts:
+            with Workers(self.n_jobs) as workers:
+                embedder.count(as_texts(X), workers)
+        self._embedder, self.dim_ = embedder, embedder.dim
+        return self
+
+    def transform(self, X: Iterable[str]) -> Floats:
+        """Return one float32 row for each text. Texts with no known word are warned of."""
+        check_is_fitted(self)
+        rows, parts = zip(as_texts(X)), [np.zeros((0, self.dim_), np.float32)]
+        with Workers(self.n_jobs) as workers:
+            batches = embed_rows(self._embedder, rows, 0, workers)
+            return np.concatenate([*parts, *(found.vectors for _, found in batches)])
+
+    def fit_transform(self, X: Iterable[str], y: Any = None) -> Floats:
+        texts = list(as_texts(X))  # An iterator can be read only once.
+        return self.fit(texts).transform(texts)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
+        return np.array([f"embedding{i}" for i in range(self.dim_)], object)
+
+    def __sklearn_clone__(self) -> Self:
+        """Share the model: a usual clone would copy vectors, and make a classifier forget."""
+        return type(self)(**self.get_params(deep=False))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags

@@ -1,0 +1,59 @@
+"""Render a template as one HTML file that needs nothing else, and asks the network for nothing.
+
+A page's template extends `base.html`. Everything is escaped on the way in, except that plotly
+reads markup inside strings: pass users' text through `plain_label` before it enters a figure.
+"""
+
+import html
+import re
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from ownwords.files.atomic import atomic_file
+
+_UNSHOWN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def visible(text: Any) -> str:
+    """Spell out control characters, which would be invisible or reorder what follows."""
+    return _UNSHOWN.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def plain_label(text: Any) -> str:
+    """Make plotly show `text` as it is, in a label, a legend or a hover's text.
+
+    Never put users' text in a `hovertemplate`, where %{...} has a meaning: refer to it there.
+    """
+    return html.escape(visible(text), quote=False)
+
+
+@cache
+def _plotly() -> Markup:
+    code = (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
+    return Markup(re.sub("(?i)<(?=/script|!--)", r"\\x3c", code))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("ownwords.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["plotly"] = _plotly
+    environment.filters["visible"] = visible
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return environment
+
+
+def write_page(path: str | Path, template: str, *, title: str, **content: Any) -> None:
+    page = _environment().get_template(template).render(title=title, **content)
+    with atomic_file(path) as draft:
+        draft.write_bytes(page.encode("utf-8", "backslashreplace"))
