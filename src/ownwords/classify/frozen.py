@@ -8,8 +8,11 @@ from ownwords.classify.targets import Targets
 from ownwords.encoders.base import Encoder
 from ownwords.encoders.content import ContentEncoder
 from ownwords.encoders.content_training import ContentSettings
+from ownwords.encoders.products import rows_from
 from ownwords.runtime.threads import Workers
 from ownwords.text.documents import Documents
+
+_SPARE = 5
 
 
 class Frozen:
@@ -28,4 +31,11 @@ class Content(Frozen):
     encoder_type: ClassVar[type] = ContentEncoder
 
     def __init__(self, material: Material, seed: int, workers: Workers) -> None:
-        self.encoder = ContentEncoder.learn(material.counts, ContentSettings(), seed, workers)
+        counts, labelled = material.counts, material.labelled
+        # The encoder treats texts it was trained on a little differently from new ones, which
+        # skews the head and its calibration. So labelled texts are left out where they can be.
+        if counts.nnz >= _SPARE * labelled.counts.nnz:
+            counts = rows_from(counts, len(labelled))
+        self.encoder = ContentEncoder.learn(
+            counts, labelled.ngrams, ContentSettings(), seed, workers
+        )

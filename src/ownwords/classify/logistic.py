@@ -31,6 +31,11 @@ class Regression:
         # Weights along the principal axes, then the bias.
         self.solution = np.zeros((rows.shape[1] + 1, len(targets.classes)))
 
+    @property
+    def spread(self) -> float:
+        """The standard deviation of the last solution's scores on the training rows."""
+        return float(np.sqrt((self.spreads @ self.solution[:-1] ** 2).mean() / len(self.rows)))
+
     def solve(self, strength: float, tolerance: float = 1e-5) -> Head:
         """Minimise the weighted log loss plus |weights|² / 2C, starting from the last solution."""
         targets, penalty = self.targets, self.variance / strength
@@ -102,5 +107,14 @@ def choose_strength(rows: Floats, targets: Targets, seed: int, workers: Workers)
 
 
 def fit_logistic(rows: Floats, targets: Targets, seed: int, workers: Workers = SERIAL) -> Head:
+    """Return a head whose scores have unit spread on the training rows.
+
+    Each fold may choose another C, and C sets the scale; one calibration has to serve them all.
+    """
     strength = choose_strength(rows, targets, seed, workers)
-    return Regression(rows, targets, workers).solve(strength)
+    regression = Regression(rows, targets, workers)
+    weights, bias = regression.solve(strength)
+    if targets.multi:  # Each label's level depends on C too, and is the calibration's to set.
+        bias = -regression.mean @ weights
+    spread = np.float32(regression.spread or 1)
+    return weights / spread, bias / spread

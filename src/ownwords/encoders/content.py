@@ -13,6 +13,7 @@ from ownwords.encoders.sparse import Bag, idf, text_frequencies
 from ownwords.runtime.arrays import Array, Floats, Ints, check_table
 from ownwords.runtime.threads import SERIAL, Workers
 from ownwords.text.documents import Documents
+from ownwords.text.ngrams import Ngrams
 
 
 def quantise(table: Floats) -> tuple[Array, Floats]:
@@ -29,7 +30,12 @@ class ContentEncoder:
 
     @classmethod
     def learn(
-        cls, counts: csr_array, settings: ContentSettings, seed: int, workers: Workers
+        cls,
+        counts: csr_array,
+        ngrams: Ngrams,
+        settings: ContentSettings,
+        seed: int,
+        workers: Workers,
     ) -> Self:
         """Learn from the n-gram counts of any texts, labelled or not."""
         frequencies = text_frequencies(counts)
@@ -37,6 +43,7 @@ class ContentEncoder:
         least = min(least, frequencies.max(initial=1))
         features = np.flatnonzero(frequencies >= least)[: settings.features]
         weights = idf(frequencies[features], counts.shape[0])
+        weights[~ngrams.unigrams[features]] *= settings.pair_weight
         present = Bag(features, weights).weigh(counts)
         table = svd_start(present, settings, seed, workers)
         train_table(present, table, settings, seed, workers)

@@ -16,23 +16,20 @@ from ownwords.runtime.threads import Workers
 
 @dataclass(frozen=True)
 class ContentSettings:
-    dim: int = 192
-    features: int = 200_000  # The most rows in the table.
-    min_texts: int = 3  # A feature needs this many texts to get a row.
+    dim: int = 256
+    features: int = 150_000  # The most rows in the table.
+    min_texts: int = 2  # A feature needs this many texts to get a row.
+    pair_weight: float = 0.6  # How much a word pair counts beside a word of equal idf.
     batch: int = 256
     steps: int = 2400
     epochs: int = 40  # Fewer steps are taken if they would pass over the texts more often.
     shares: tuple[float, float] = (0.2, 0.4)  # Of a text's features, for each part.
-    most: int = 256  # The most features in a part.
-    span: int = 8  # Neighbouring features go to the same part in runs of this length.
-    sharpness: float = 7.0  # Multiplies cosines in the softmax.
+    most: int = 96  # The most features in a part.
+    span: int = 16  # Neighbouring features go to the same part, in runs of up to this length.
+    sharpness: float = 6.0  # Multiplies the cosines in the softmax.
     rate: float = 0.05
     scale: float = 0.05  # Standard deviation of the starting table.
     start_entries: int = 3_000_000  # The size of the sample that the start is computed from.
-    power: float = 0.0
-    both: bool = True
-    idf_power: float = 1.0
-    svd: int = 2
 
 
 def svd_start(present: csr_array, settings: ContentSettings, seed: int, workers: Workers) -> Floats:
@@ -44,7 +41,7 @@ def svd_start(present: csr_array, settings: ContentSettings, seed: int, workers:
     sample = unit_rows(sample)
     transposed = sample.T.tocsr()
     basis = aligned_copy(random.standard_normal((sample.shape[0], settings.dim), np.float32))
-    for _ in range(settings.svd):
+    for _ in range(2):
         basis = multiply(sample, multiply(transposed, basis, workers), workers)
         squares, axes = np.linalg.eigh(basis.T.astype(np.float64) @ basis)
         kept = squares > squares[-1] * 1e-9  # A small corpus has fewer directions than `dim`.
@@ -53,13 +50,13 @@ def svd_start(present: csr_array, settings: ContentSettings, seed: int, workers:
     table = multiply(transposed, basis, workers)
     squares, axes = np.linalg.eigh((table.T @ table).astype(np.float64))
     kept = squares > squares[-1] * 1e-6
-    scales = np.where(kept, squares.clip(1e-300) ** (settings.power - 0.5), 0)
+    scales = np.where(kept, squares.clip(1e-300) ** -0.5, 0)
     table = multiply(transposed, aligned_copy(basis @ (axes * scales).astype(np.float32)), workers)
     table *= settings.scale / np.sqrt(np.einsum("ij,ij->i", table, table).mean() / table.shape[1])
     return table
 
 
-def pair_loss(sums: Floats, sharpness: float, both: bool = True) -> tuple[float, Floats]:
+def pair_loss(sums: Floats, sharpness: float) -> tuple[float, Floats]:
     """Return the loss of matching rows 2i and 2i + 1 in both directions, and its gradient."""
     lengths = lengths_of(sums)
     units = sums / lengths
@@ -67,7 +64,7 @@ def pair_loss(sums: Floats, sharpness: float, both: bool = True) -> tuple[float,
     odds = np.exp((left @ right.T - 1) * np.float32(sharpness))
     across, down = odds.sum(1, keepdims=True), odds.sum(0, keepdims=True)
     loss = -np.log(odds.diagonal() ** 2 / across[:, 0] / down[0]).mean() / 2
-    odds *= 1 / across + 1 / down if both else 2 / across
+    odds *= 1 / across + 1 / down
     odds[np.diag_indices(len(odds))] -= 2
     gradients = np.empty_like(sums)
     gradients[0::2], gradients[1::2] = odds @ right, odds.T @ left
@@ -124,6 +121,6 @@ def train_table(
         for _ in range(steps):
             batch, draw = next(batches), int(random.integers(2**62))
             workers.run(forward, range(owners))
-            loss, gradients = pair_loss(sums, settings.sharpness, settings.both)
+            loss, gradients = pair_loss(sums, settings.sharpness)
             workers.run(backward, range(owners))
             progress.advance(detail=f"loss {loss:.2f}")

@@ -31,6 +31,13 @@ def with_values(matrix: csr_array, values: Array) -> csr_array:
     return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
+def rows_from(matrix: csr_array, first: int) -> csr_array:
+    """Return matrix[first:] without copying its entries."""
+    start = matrix.indptr[first]
+    arrays = matrix.data[start:], matrix.indices[start:], matrix.indptr[first:] - start
+    return csr_array(arrays, shape=(matrix.shape[0] - first, matrix.shape[1]))
+
+
 def row_sums(matrix: csr_array, values: Array) -> Floats:
     """Add up, row by row, one value for each stored entry."""
     sums = np.zeros(matrix.shape[0], np.float32)

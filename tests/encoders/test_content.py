@@ -1,0 +1,123 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.sparse import random_array
+from scipy.special import log_softmax
+
+from ownwords.classify.learner import Material
+from ownwords.encoders._content import draw_parts, update_rows
+from ownwords.encoders.content import ContentEncoder
+from ownwords.encoders.content_training import ContentSettings, pair_loss, svd_start
+from ownwords.encoders.products import multiply, unit_rows
+from ownwords.runtime.arrays import aligned_copy
+from ownwords.runtime.threads import SERIAL, computing
+from ownwords.text.tokenizer import Tokenizer
+
+SMALL = ContentSettings(dim=32, steps=60)
+
+
+def sparse(rows, columns, density=0.2):
+    return random_array((rows, columns), density=density, format="csr", dtype="f4", rng=0)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int8])
+def test_multiply_equals_scipy(dtype):
+    matrix = sparse(40, 30)
+    table = np.random.default_rng(0).uniform(-127, 127, (30, 48)).astype(dtype)
+    np.testing.assert_allclose(multiply(matrix, table), matrix @ table.astype("f8"), atol=1e-3)
+
+
+def test_kernels_work_without_the_hosts_instructions(tmp_path):
+    code = (
+        "import numpy as np, scipy.sparse as s; from ownwords.runtime.simd import LANES;"
+        "from ownwords.encoders.products import multiply;"
+        "print(LANES, multiply(s.csr_array(np.ones((1, 7), 'f4')), np.ones((7, 16), 'i1')).sum())"
+    )
+    env = {**os.environ, "NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", code], env=env).split() == [
+        b"4",
+        b"112.0",
+    ]
+
+
+def test_pair_loss_and_its_gradient():
+    def plain(sums):
+        units = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        logits = 7 * units[0::2] @ units[1::2].T
+        return -(log_softmax(logits, 0) + log_softmax(logits, 1)).diagonal().mean() / 2
+
+    sums = np.random.default_rng(0).normal(size=(8, 5))
+    loss, gradient = pair_loss(sums, 7)
+    nudges = 1e-6 * np.eye(sums.size).reshape(-1, *sums.shape)
+    numeric = [(plain(sums + nudge) - plain(sums - nudge)) / 2e-6 for nudge in nudges]
+    assert loss == pytest.approx(plain(sums))
+    np.testing.assert_allclose(gradient.ravel(), numeric, atol=1e-6)
+
+
+@pytest.mark.parametrize("size", [2, 3, 17, 200, 5000])
+def test_parts_are_disjoint_never_empty_and_reach_the_whole_text(size):
+    text = np.array([0, size]), np.arange(size, dtype="i4"), np.arange(size, dtype="f4")
+    starts, ends, reached = np.array([0, 128]), np.zeros(2, "i8"), set()
+    rows, weights = np.zeros(256, "i4"), np.zeros(256, "f4")
+    for seed in range(1000):
+        draw_parts(*text, np.array([0]), (0.2, 0.4), 128, 8, seed, starts, ends, rows, weights)
+        left, right = rows[: ends[0]].tolist(), rows[128 : ends[1]].tolist()
+        assert left and right and len({*left, *right}) == len(left + right)
+        assert weights[: ends[0]].tolist() == left
+        reached.update(left + right)
+    assert len(reached) == size
+
+
+def test_update_is_adagrad_on_the_summed_gradient():
+    random, parts = np.random.default_rng(0), sparse(12, 50)
+    gradients, table = (aligned_copy(random.normal(size=(n, 32))) for n in (12, 50))
+    squares, summed = np.full(50, 0.5, "f4"), parts.T @ gradients
+    expected = table - 0.1 * summed / np.sqrt(0.5 + (summed**2).mean(1, keepdims=True))
+    bounds, heads = parts.indptr.astype("i8"), np.full(50, -1, "i4")
+    entries = bounds[:-1], bounds[1:], parts.indices, parts.data
+    scratch = np.zeros((parts.nnz, 2), "i4"), np.zeros(parts.nnz + 1, "i4"), np.zeros(32, "f4")
+    for owner in range(3):
+        update_rows(*entries, gradients, table, squares, 0.1, owner, 3, heads, *scratch)
+    np.testing.assert_allclose(table, expected, atol=1e-5)
+
+
+def test_start_spans_the_singular_vectors():
+    matrix = sparse(10, 60)
+    start = svd_start(matrix, SMALL, 0, SERIAL)
+    axes = np.linalg.svd(unit_rows(matrix).toarray(), full_matrices=False)[2]
+    gram = start @ start.T
+    np.testing.assert_allclose(gram * 10 / gram.trace(), axes.T @ axes, atol=1e-3)
+
+
+@pytest.fixture(scope="module")
+def material(topical):
+    return Material.read(topical(900, words=300, share=0.3)[0], (), Tokenizer(), SERIAL)
+
+
+def test_the_seed_alone_decides_the_table(material):
+    def table(seed, threads):
+        with computing(threads) as workers:
+            return ContentEncoder.learn(
+                material.counts, material.labelled.ngrams, SMALL, seed, workers
+            ).table
+
+    np.testing.assert_array_equal(table(0, 1), table(0, 3))
+    assert (table(0, 2) != table(1, 2)).any()
+
+
+def test_training_brings_parts_of_a_text_together(material):
+    def loss(steps):
+        settings = replace(SMALL, steps=steps)
+        encoder = ContentEncoder.learn(
+            material.counts, material.labelled.ngrams, settings, 0, SERIAL
+        )
+        words = [text.split() for text in material.labelled.texts[:200]]
+        halves = [" ".join(half) for text in words for half in (text[:10], text[10:])]
+        counts = material.labelled.ngrams.count(material.corpus.build(halves, Tokenizer()))
+        return pair_loss(encoder.encode(replace(material.labelled, counts=counts)), 7)[0]
+
+    assert loss(60) < loss(0) - 1

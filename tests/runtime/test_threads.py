@@ -1,0 +1,39 @@
+import itertools
+import threading
+
+import numpy as np
+import pytest
+
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.threads import Workers, checkpoint
+from ownwords.vectors.plan import TablePlan
+
+
+def test_map_keeps_order_and_reads_little_ahead():
+    numbers = itertools.count()
+    with Workers(3) as workers:
+        assert list(itertools.islice(workers.map(abs, numbers), 50)) == list(range(50))
+    assert next(numbers) < 60
+
+
+def test_a_failure_reaches_the_caller_and_stops_the_other_jobs():
+    started = threading.Event()
+
+    def job(number):
+        if number == 0:
+            started.wait()
+            raise KeyError("first")
+        started.set()
+        while True:
+            checkpoint()
+
+    with pytest.raises(KeyError, match="first"), Workers(2) as workers:
+        workers.run(job, range(9))
+
+
+def test_table_plan_says_which_rows_move():
+    found = np.array([True, False])
+    moving = [TablePlan("pretrained", u).moving(found) for u in ("frozen", "tuned", "missing")]
+    assert np.array(moving).tolist() == [[False, False], [True, True], [False, True]]
+    with pytest.raises(InputError, match="no missing rows"):
+        TablePlan("random", "missing")
