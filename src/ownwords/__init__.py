@@ -10,12 +10,25 @@ if TYPE_CHECKING:
     from ownwords.api.classifier import TextClassifier
     from ownwords.api.embedder import TextEmbedder
     from ownwords.api.loading import load
+    from ownwords.api.trainers import CBOW, Doc2VecC, GloVe, SkipGram, Subword
     from ownwords.runtime.errors import InputError
     from ownwords.vectors.word_vectors import WordVectors
 
-__all__ = ["InputError", "TextClassifier", "TextEmbedder", "WordVectors", "load"]
+__all__ = [
+    "CBOW",
+    "Doc2VecC",
+    "GloVe",
+    "InputError",
+    "SkipGram",
+    "Subword",
+    "TextClassifier",
+    "TextEmbedder",
+    "WordVectors",
+    "load",
+]
 
 _HOMES = {
+    **dict.fromkeys(["CBOW", "Doc2VecC", "GloVe", "SkipGram", "Subword"], "api.trainers"),
     "InputError": "runtime.errors",
     "TextClassifier": "api.classifier",
     "TextEmbedder": "api.embedder",

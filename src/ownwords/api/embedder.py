@@ -1,6 +1,7 @@
 """The scikit-learn transformer from texts to vectors."""
 
 from collections.abc import Iterable
+from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
@@ -98,7 +99,9 @@ class TextEmbedder(TransformerMixin, BaseEstimator):
 
     def __sklearn_clone__(self) -> Self:
         """Share the model: a usual clone would copy vectors, and make a classifier forget."""
-        return type(self)(**self.get_params(deep=False))
+        twin = copy(self)
+        twin.model = ""
+        return super(TextEmbedder, twin).__sklearn_clone__().set_params(model=self.model)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -11,7 +11,7 @@ from typing import Any
 from cyclopts import App, CycloptsError, Parameter
 
 import ownwords
-from ownwords.cli import classify, demo, embed, methods, vectors
+from ownwords.cli import classify, demo, embed, methods, training, vectors
 from ownwords.cli.terminal import complain, restore_cursor
 from ownwords.runtime.errors import InputError
 
@@ -35,8 +35,9 @@ COMMANDS: list[Any] = [
 ]
 for place, command in enumerate(COMMANDS):
     app.command(command, sort_key=place)
-vectors.app.sort_key = len(COMMANDS)
-app.command(vectors.app)
+for place, group in enumerate([vectors.app, training.encoder_app], len(COMMANDS)):
+    group.sort_key = place
+    app.command(group)
 
 
 def run(arguments: Sequence[str]) -> int:

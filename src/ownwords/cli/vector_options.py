@@ -15,6 +15,13 @@ if TYPE_CHECKING:
 
 _OPENING = Group("Opening vectors", sort_key=1)
 _Format = Literal["glove", "word2vec-text", "word2vec-binary", "fasttext"] | None
+Format = Literal["native", "glove", "word2vec-text", "word2vec-binary", "projector"]
+_FORMAT_OF = {
+    ".txt": "glove",
+    ".vec": "word2vec-text",
+    ".bin": "word2vec-binary",
+    ".tsv": "projector",
+}
 
 Vectors = Annotated[
     str,
@@ -84,3 +91,18 @@ def refuse_overwriting(outputs: Iterable[Path], sources: list[str]) -> None:
             with suppress(OSError):
                 if output.is_file() and output.samefile(source):
                     raise InputError(f"Writing {output} would replace an input. Give another name.")
+
+
+def checked_format(output: Path, format: str | None, sources: list[str]) -> str:
+    """Return the format to write vectors in, once it is clear that `output` can take them."""
+    from ownwords.vectors.formats.saving import check_target
+
+    packed = output.suffix.lower() in (".gz", ".bz2", ".xz", ".zip")
+    chosen = format or _FORMAT_OF.get(Path(output.stem if packed else output).suffix.lower())
+    if str(output) == "-":
+        raise InputError("Vectors are not written to -. Give a file's or a folder's name.")
+    if packed and chosen is None:
+        raise InputError(f"Cannot tell the format from the name {output}. Give --format.")
+    check_target(output, chosen or "native")
+    refuse_overwriting([output], sources)
+    return chosen or "native"

@@ -2,28 +2,27 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
 from ownwords.cli.options import INFERRED, Json, Label, Output, Quiet, Reading, Source, Threads
 from ownwords.cli.terminal import answer, reporting, say
+from ownwords.cli.training import adapt, train_vectors
 from ownwords.cli.vector_options import (
     WHOLE,
+    Format,
     MatchingTokenizer,
     Opening,
     SoleOpening,
     Vectors,
-    refuse_overwriting,
+    checked_format,
 )
 from ownwords.cli.vector_results import show_cache, show_coverage, show_neighbours, show_scores
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.options import whole
 
-Format = Literal["native", "glove", "word2vec-text", "word2vec-binary", "projector"]
 TopK = Annotated[int, Parameter(help="How many words to list.", show_default=True)]
-_FORMAT_OF = {".txt": "glove", ".vec": "word2vec-text", ".bin": "word2vec-binary"}
-_FORMAT_OF[".tsv"] = "projector"
 
 
 def _confirm(result: dict[str, Any], summary: str, quiet: bool, json: bool) -> None:
@@ -220,18 +219,8 @@ def convert(
         By default glove for .txt, word2vec-text for .vec, word2vec-binary for .bin, projector
         for .tsv, and otherwise native: a folder that opens at once.
     """
-    from ownwords.vectors.formats.saving import check_target
-
-    packed = output.suffix.lower() in (".gz", ".bz2", ".xz", ".zip")
-    chosen = format or _FORMAT_OF.get(Path(output.stem if packed else output).suffix.lower())
     with reporting(quiet):
-        if str(output) == "-":
-            raise InputError("Vectors are not written to -. Give a file's or a folder's name.")
-        if packed and chosen is None:
-            raise InputError(f"Cannot tell the format from the name {output}. Give --format.")
-        chosen = chosen or "native"
-        check_target(output, chosen)
-        refuse_overwriting([output], [vectors])
+        chosen = checked_format(output, format, [vectors])
         opened = opening.load(vectors, threads)
         opened.save(output, chosen)
     result = {"words": len(opened), "dim": opened.dim, "format": chosen, "output": str(output)}
@@ -260,6 +249,16 @@ def cache(*, clear: bool = False, quiet: Quiet = False, json: Json = False) -> N
 
 
 app = App(name="vectors", help="Train, inspect and convert word vectors.")
-COMMANDS: list[Any] = [similar, analogy, evaluate, coverage, plot, convert, cache]
-for place, command in enumerate(COMMANDS, 10):  # Lower keys put a command ahead of these.
+COMMANDS: list[Any] = [
+    train_vectors,
+    similar,
+    analogy,
+    evaluate,
+    coverage,
+    adapt,
+    plot,
+    convert,
+    cache,
+]
+for place, command in enumerate(COMMANDS):
     app.command(command, sort_key=place)

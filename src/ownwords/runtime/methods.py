@@ -10,7 +10,7 @@ from ownwords.runtime.errors import InputError
 
 @dataclass(frozen=True)
 class Method:
-    job: str  # "classify" for a candidate of `fit`.
+    job: str  # "classify", "vectors" or "encoder": the command that offers it.
     name: str
     target: str  # "module:attribute" within the package.
     summary: str
@@ -34,6 +34,16 @@ METHODS = (
     Method("classify", "content", "classify.frozen:Content",
            "text vectors learned from your own texts, and logistic regression",
            "labels; best with many unlabelled texts", cost=8, auto=True),
+    Method("vectors", "skipgram", "vectors.training.word2vec:SKIPGRAM",
+           "word2vec: a word predicts its neighbours; the best all-rounder", "texts"),
+    Method("vectors", "cbow", "vectors.training.word2vec:CBOW",
+           "word2vec: neighbours predict a word; the fastest", "texts"),
+    Method("vectors", "subword", "vectors.training.subword:SUBWORD",
+           "fastText: skip-gram over character n-grams, so any word has a vector", "texts"),
+    Method("vectors", "glove", "vectors.training.glove:GLOVE",
+           "GloVe: a fit to the logarithms of co-occurrence counts", "texts"),
+    Method("encoder", "doc2vecc", "vectors.training.word2vec:DOC2VECC",
+           "word vectors trained so that their mean stands for a text", "texts"),
 )
 # fmt: on
 

@@ -6,6 +6,7 @@ LLVM's own, so the same source compiles to AVX-512, AVX2, SSE or NEON.
 
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -95,17 +96,23 @@ def load_word(_: Any, array: Any, position: Any) -> Any:
     return types.uint64(array, types.intp), build
 
 
-@_primitive
-def prefetch(_: Any, array: Any, position: Any) -> Any:
-    """Start fetching one cache line. A position outside the array is harmless."""
+def _prefetcher(writing: bool) -> Any:
+    @_primitive
+    def fetch(_: Any, array: Any, position: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            address = _address(context, builder, array, args, ir.IntType(8))
+            kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
+            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            builder.call(function, [address, _I32(int(writing)), _I32(3), _I32(1)])
 
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = _address(context, builder, array, args, ir.IntType(8))
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _I32(0), _I32(3), _I32(1)])
+        return types.void(array, types.intp), build
 
-    return types.void(array, types.intp), build
+    return fetch
+
+
+# Start fetching one cache line; a position outside the array is harmless. `claim` also takes the
+# line away from other cores, which saves a second round trip when it is written.
+prefetch, claim = _prefetcher(False), _prefetcher(True)
 
 
 @_primitive
@@ -138,6 +145,34 @@ def total(_: Any, value: Any) -> Any:
     return types.float32(_vector), build
 
 
+@_primitive
+def store_totals(_: Any, array: Any, position: Any, values: Any) -> Any:
+    """Add up the lanes of each of up to eight vectors, and store eight numbers."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        def pairs(a: Any, b: Any) -> Any:  # Sums of neighbours, within blocks of four lanes.
+            evens = [i + j for i in range(0, LANES, 4) for j in (0, 2, LANES, LANES + 2)]
+            odds = [lane + 1 for lane in evens]
+            return builder.fadd(_shuffle(builder, a, b, evens), _shuffle(builder, a, b, odds))
+
+        vectors = (cgutils.unpack_tuple(builder, args[2]) + [ir.Constant(_VECTOR, None)] * 8)[:8]
+        while len(vectors) > 2:
+            vectors = [pairs(a, b) for a, b in zip(vectors[::2], vectors[1::2], strict=True)]
+        blocks = ([i + j + k for j in (0, LANES) for k in range(4)] for i in range(0, LANES, 4))
+        sums = reduce(builder.fadd, (_shuffle(builder, vectors[0], vectors[1], b) for b in blocks))
+        builder.store(sums, _address(context, builder, array, args, sums.type), align=1)
+
+    return types.void(array, types.intp, values), build
+
+
+def _unary(emit: Callable[..., Any]) -> Any:
+    @_primitive
+    def apply(_: Any, a: Any) -> Any:
+        return _vector(_vector), lambda _, builder, __, args: emit(builder, *args)
+
+    return apply
+
+
 def _binary(emit: Callable[..., Any]) -> Any:
     @_primitive
     def apply(_: Any, a: Any, b: Any) -> Any:
@@ -157,6 +192,39 @@ _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.truediv, ir.IRBuilder.fdiv)
 larger = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 smaller = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+root = _unary(lambda builder, a: _call(builder, "sqrt", [a]))
+_INTEGERS = ir.VectorType(_I32, LANES)
+_bits = _unary(lambda builder, a: builder.sitofp(builder.bitcast(a, _INTEGERS), _VECTOR))
+_from_bits = _unary(lambda builder, a: builder.bitcast(builder.fptosi(a, _INTEGERS), _VECTOR))
+
+
+@inline
+def _nearest(x: Any) -> Any:
+    return (x + splat(1.5 * 2.0**23)) - splat(1.5 * 2.0**23)
+
+
+@inline
+def _power_of_two(n: Any) -> Any:
+    return _from_bits(fma(n, splat(2.0**23), splat(127 * 2.0**23)))
+
+
+@inline
+def exp(x: Any) -> Any:
+    """Return e ** x to five digits, for x within ±80."""
+    n = _nearest(x * splat(1.442695041))
+    r = fma(n, splat(-0.693147181), x)
+    series = fma(fma(fma(r, splat(1 / 120), splat(1 / 24)), r, splat(1 / 6)), r, splat(0.5))
+    return fma(series, r * r, r + splat(1.0)) * _power_of_two(n)
+
+
+@inline
+def log(x: Any) -> Any:
+    """Return the natural logarithm of a positive x, to within 1e-5."""
+    n = _nearest(fma(_bits(x), splat(2.0**-23), splat(-127.0)))
+    power = _power_of_two(n)
+    s = (x - power) / (x + power)
+    series = fma(fma(s * s, splat(0.4), splat(2 / 3)), s * s, splat(2.0))
+    return fma(series, s, n * splat(0.693147181))
 
 
 @inline

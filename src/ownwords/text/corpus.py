@@ -57,6 +57,13 @@ class Corpus:
         offsets = self.offsets[first : last + 1]
         return self.tokens.read(offsets[0], offsets[-1]), offsets - offsets[0]
 
+    def stretch(self, start: int, stop: int) -> tuple[Ints, Ints]:
+        """Return tokens start..stop - 1 whatever texts they are in, and where those texts meet."""
+        offsets = self.offsets
+        stop = min(stop, int(offsets[-1]))
+        inner = offsets[np.searchsorted(offsets, start, "right") : np.searchsorted(offsets, stop)]
+        return self.tokens.read(start, stop), np.r_[start, inner, stop] - start
+
     def words(self, text: int) -> list[str]:
         return [self.vocabulary[word] for word in self.ids(text, text + 1)[0]]
 

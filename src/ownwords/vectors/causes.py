@@ -1,6 +1,8 @@
 """Why a word has no vector: a guess from its spelling and from the words that do have one."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -10,7 +12,7 @@ from ownwords.runtime.arrays import Ints
 from ownwords.runtime.threads import checkpoint
 from ownwords.vectors.word_vectors import WordVectors
 
-CAUSES = ("number", "symbol", "case", "tokenisation", "misspelling", "domain term")
+CAUSES = ("number", "symbol", "case", "tokenisation", "misspelling", "other script", "domain term")
 _NUMBER = re.compile(r"[\W_]*\d[\W\d_]*(?:[^\W\d_]{1,2}[\W_]*)?")  # 3.14, $20, 10th, 5pm
 _RUN = re.compile(r"[^\W_]+")
 _CLITIC = re.compile(r"(?:n't|'(?:s|m|d|re|ve|ll))\b")
@@ -30,7 +32,7 @@ def causes_of(
     parts = [_RUN.findall(_CLITIC.sub("", word.lower())) for word in missing]
     distinct = list({part for split in parts for part in split})
     listed = dict(zip(distinct, (vectors.find(distinct) >= 0).tolist(), strict=True))
-    speller = _Speller(vectors, known)
+    speller, scripts = _Speller(vectors, known), _scripts(vectors)
     causes = []
     for word, cause, row, split, count in zip(missing, found, recased, parts, counts, strict=True):
         checkpoint()
@@ -38,6 +40,8 @@ def causes_of(
             cause = "case", vectors.vocabulary[row]
         elif cause is None and split and all(listed[part] for part in split):
             cause = "tokenisation", " ".join(split)
+        elif cause is None and _script(word) not in scripts:
+            cause = "other script", None
         elif cause is None and (meant := speller.meant(word.lower(), count)):
             cause = "misspelling", meant
         causes.append(cause or ("domain term", None))
@@ -50,6 +54,17 @@ def _by_shape(word: str) -> Cause | None:
     if not _RUN.search(word) or (len(word) == 1 and word.isascii()):
         return "symbol", None
     return None
+
+
+def _script(word: str) -> str:
+    """Return LATIN, CYRILLIC, CJK or the like for the first letter, or nothing if there is none."""
+    letter = next(filter(str.isalpha, word), None)
+    return unicodedata.name(letter, "").partition(" ")[0] if letter else ""
+
+
+def _scripts(vectors: WordVectors) -> set[str]:
+    counts = Counter(map(_script, islice(vectors, _COMMON_WORDS)))
+    return {"", *(script for script, count in counts.items() if 200 * count >= counts.total())}
 
 
 def _keys(word: str) -> Iterator[str]:

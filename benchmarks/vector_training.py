@@ -1,0 +1,118 @@
+"""Train word vectors beside gensim and fastText, whole process against whole process.
+
+Every side reads one prepared file with the same settings and two threads, and saves its vectors.
+"""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+from statistics import mean, median
+from typing import Any
+
+from harness import OWNWORDS, kept, parser, print_table, read_lines, run
+from scipy.stats import spearmanr
+
+from ownwords import WordVectors
+from ownwords.vectors.evaluation import evaluate
+
+SHARED = "vector_size=100, window=5, negative=5, epochs=3, min_count=5, sample=1e-3, workers=2"
+GENSIM = (
+    "import sys, gensim.models as m; model = m.{}(corpus_file=sys.argv[1], " + SHARED + ", {});"
+    "model.wv.save_word2vec_format(sys.argv[2], binary=True)"
+)
+GENSIM_SUBWORD = GENSIM.replace(
+    "model.wv.save_word2vec_format(sys.argv[2], binary=True)",
+    "m.fasttext.save_facebook_model(model, sys.argv[2])",
+)
+FASTTEXT = (
+    "import sys, fasttext; fasttext.train_unsupervised(sys.argv[1], 'skipgram', dim=100, ws=5,"
+    "neg=5, epoch=3, minCount=5, t=1e-3, thread=2, verbose=0).save_model(sys.argv[2])"
+)
+SETTINGS = ["--epochs", "3", "--sample", "0.001"]
+# Each row: a peer's program, or our options.
+RUNS: dict[str, str | list[str]] = {
+    "cbow": ["--method", "cbow", *SETTINGS],
+    "cbow, gensim": GENSIM.format("Word2Vec", "sg=0"),
+    "skipgram": ["--method", "skipgram", *SETTINGS],
+    "skipgram, gensim": GENSIM.format("Word2Vec", "sg=1"),
+    "subword": ["--method", "subword", *SETTINGS],
+    "subword, fastText": FASTTEXT,
+    "subword, gensim": GENSIM_SUBWORD.format("FastText", "sg=1"),
+    "cbow at gensim's rate": ["--method", "cbow", "--learning-rate", "0.025", *SETTINGS],
+    "skipgram at gensim's rate": ["--method", "skipgram", "--learning-rate", "0.025", *SETTINGS],
+    "glove": ["--method", "glove"],
+}
+SLOW = ("subword, fastText", "subword, gensim", "glove")
+
+
+def prepare(data: Path, path: Path) -> None:
+    """Write lower-cased runs of letters and digits, at most 1,000 to a line."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8") as file:
+        for article in read_lines(data / "wikipedia_en/unlabelled.txt.gz"):
+            words = re.findall(r"[^\W_]+", article.lower())
+            file.writelines(
+                " ".join(words[i : i + 1000]) + "\n" for i in range(0, len(words), 1000)
+            )
+
+
+def ours(corpus: Path, output: Path, options: list[str], seed: int) -> dict[str, Any]:
+    fixed = "--tokenizer", "whitespace", "--threads", 2, "--seed", seed, "--quiet", "--json"
+    return run(*OWNWORDS, "vectors", "train", corpus, "-o", output, *options, *fixed)
+
+
+def measure(how: str | list[str], corpus: Path, sets: Path, seed: int) -> dict[str, Any]:
+    if isinstance(how, str):
+        output = corpus.with_name("peer.bin")
+        result = run(sys.executable, "-c", how, corpus, output)
+    else:
+        output, sample = corpus.with_name("ours"), corpus.with_name("sample.txt")
+        sample.write_text("warm the kernel cache\n" * 5000)
+        ours(sample, output, how, seed)
+        result = ours(corpus, output, how, seed)
+    result |= score(output, sets)
+    shutil.rmtree(output) if output.is_dir() else output.unlink()
+    return result
+
+
+def score(path: Path, sets: Path) -> dict[str, Any]:
+    vectors = WordVectors.load(path, cache=False)
+    found = evaluate(vectors, [sets / "wordsim353.tsv", sets / "simlex999.tsv"])
+    found += evaluate(vectors, sets / "questions-words.txt", limit=15_000)
+    # Rare Words is scored on every pair that can be given vectors, from subwords too.
+    pairs = [
+        line.lower().split("\t") for line in (sets / "rare_words.tsv").read_text().splitlines()
+    ]
+    pairs = [pair for pair in pairs if vectors.lookup(pair[:2])[1].all()]
+    cosines = [vectors.similarity(first, second) for first, second, _ in pairs]
+    rare = spearmanr(cosines, [float(pair[2]) for pair in pairs]).statistic
+    return {"scores": [*(row["score"] for row in found), rare], "pairs": len(pairs)}
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("--runs", type=int, default=3)
+    options.add_argument("--slow-runs", type=int, default=1, help=f"for {'; '.join(SLOW)}")
+    given = options.parse_args()
+    work = given.work / "vector_training"
+    corpus, results = work / "corpus.txt", {name: [] for name in RUNS}
+    if not corpus.exists():
+        prepare(given.data, corpus)
+    for seed in range(given.runs):
+        for name, how in RUNS.items():
+            if name not in SLOW or seed < given.slow_runs:
+                arguments = how, corpus, given.data / "word_eval", seed
+                results[name].append(kept(work, f"{name} {seed}", measure, *arguments))
+    rows = []
+    for name, runs in results.items():
+        scores = [mean(column) for column in zip(*(r["scores"] for r in runs), strict=True)]
+        seconds, memory = (median(r[key] for r in runs) for key in ("seconds", "megabytes"))
+        quality = (f"{value:.3f}" for value in (*scores[:3], mean(scores[:3]), scores[3]))
+        rows.append([name, len(runs), f"{seconds:.1f}", f"{memory:,.0f}", *quality])
+    sets = ["WordSim-353", "SimLex-999", "analogies", "mean of three", "Rare Words"]
+    print_table(["method", "runs", "seconds", "peak MB", *sets], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+"""What every trainer is given and returns, and the epoch loop that they share."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from math import isfinite
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from ownwords.runtime.arrays import Array, Floats, Ints, aligned_zeros
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.progress import task
+from ownwords.runtime.threads import Workers
+from ownwords.text.corpus import Corpus
+from ownwords.text.vocabulary import Vocabulary
+from ownwords.vectors.plan import TablePlan
+from ownwords.vectors.subwords import Subwords
+from ownwords.vectors.word_vectors import WordVectors
+
+logger = logging.getLogger(__name__)
+CHUNK = 1 << 15  # Tokens in one call of a kernel.
+
+
+@dataclass(frozen=True)
+class Epoch:
+    loss: float  # The mean over all of the epoch's examples.
+    seconds: float
+    examples: int
+
+
+@dataclass(frozen=True)
+class Trained:
+    table: Floats  # One row for each of the job's words; it may be padded.
+    epochs: list[Epoch]
+    subwords: Subwords | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    corpus: Corpus
+    words: Vocabulary  # Those that get a vector, commonest first.
+    counts: Ints
+    row_of: Ints  # From the corpus's word ids to rows, or -1.
+    options: Mapping[str, Any]
+    init: WordVectors | None
+    plan: TablePlan
+    random: np.random.Generator
+    workers: Workers
+
+    def random_table(self, rows: int, reach: float) -> Floats:
+        """Return padded rows drawn from U(-reach / dim, reach / dim)."""
+        dim = self.options["dim"]
+        table = aligned_zeros(rows, dim)
+        for start in range(0, rows, CHUNK):
+            part = table[start : start + CHUNK, :dim]
+            part[:] = (self.random.random(part.shape, np.float32) - 0.5) * (2 * reach / dim)
+        return table
+
+    def start(self) -> tuple[Floats, Array]:
+        """Return the given vectors of the job's words, and which words have one."""
+        if self.init is None:
+            return np.zeros((0, self.options["dim"]), np.float32), np.zeros(len(self.words), bool)
+        vectors, found = self.init.lookup(self.words)
+        return vectors[found], found
+
+
+@dataclass(frozen=True)
+class Trainer:
+    train: Callable[[Job], Trained]
+    defaults: Mapping[str, Any]  # Also says which options the method has.
+
+
+Step = tuple[int, float, int]  # Work done, summed loss, examples.
+
+
+def run_epochs(
+    job: Job,
+    epoch: Callable[[int], Iterable[Step]],
+    work: int,
+    unit: str,
+    table: Floats,
+    worst: float,
+) -> list[Epoch]:
+    """Report progress and losses, and stop at a mean loss above `worst` or an overflow."""
+    count, history = job.options["epochs"], []
+    with task("Training", count * work, unit) as progress:
+        for number in range(count):
+            started, loss, examples = perf_counter(), 0.0, 0
+            for done, summed, seen in epoch(number):
+                loss, examples = loss + summed, examples + seen
+                if not isfinite(loss):
+                    break
+                progress.advance(done, f"epoch {number + 1}, loss {loss / max(examples, 1):.3f}")
+            mean, seconds = loss / max(examples, 1), perf_counter() - started
+            if not (mean <= worst and np.isfinite([table.min(), table.max()]).all()):
+                rate = job.options["learning_rate"]
+                raise InputError(
+                    f"Training diverged in epoch {number + 1} (mean loss {mean:.3g}). Lower the "
+                    f"learning rate from {rate:g} to {rate / 5:g} or less."
+                )
+            history.append(Epoch(mean, seconds, examples))
+            speed = f"{work / seconds:,.0f} {unit}/s"
+            logger.info(f"Epoch {number + 1} of {count}: mean loss {mean:.4f}, {speed}.")
+    if not any(epoch.examples for epoch in history):
+        raise InputError(
+            "No two words that get a vector were ever neighbours. Give texts of several words "
+            "each, or lower min_count, or turn subsampling off with sample 0."
+        )
+    return history
