@@ -11,7 +11,7 @@ from typing import Any
 from cyclopts import App, CycloptsError, Parameter
 
 import ownwords
-from ownwords.cli import classify, demo, embed, methods, training, vectors
+from ownwords.cli import classify, demo, embed, fitting, methods, training, vectors
 from ownwords.cli.terminal import complain, restore_cursor
 from ownwords.runtime.errors import InputError
 
@@ -27,7 +27,7 @@ app = App(
 )
 COMMANDS: list[Any] = [
     demo.demo,
-    classify.fit,
+    fitting.fit,
     classify.predict,
     classify.evaluate,
     embed.embed,
