@@ -1,0 +1,62 @@
+"""The report of `fit` and `compare`: one page, and the same results as JSON (docs/report.md)."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ownwords.files.atomic import atomic_file
+from ownwords.report.folder import (
+    GENERATOR,
+    MARK,
+    PAGE,
+    RESULTS,
+    check_report_folder,
+    remove_report,
+)
+from ownwords.report.page import write_page
+from ownwords.report.privacy import without_examples
+from ownwords.report.projection import project
+from ownwords.runtime.arrays import Floats
+
+__all__ = ["check_report_folder", "remove_report", "write_report"]
+
+
+def write_report(
+    folder: str | Path,
+    results: dict[str, Any],
+    map_vectors: Floats | None,
+    *,
+    examples: bool = True,
+) -> None:
+    """Write report.html and results.json. `map_vectors` has a row for each point of the map.
+
+    Without `examples`, neither file holds anything from the user's texts.
+    """
+    check_report_folder(folder)
+    results = _plain({MARK: 1, **results, "examples": bool(examples)})
+    results["map"] = _placed(results["map"], map_vectors)
+    if not examples:
+        results = without_examples(results)
+    text = json.dumps(results, ensure_ascii=False, indent=1) + "\n"
+    with atomic_file(Path(folder) / RESULTS) as draft:  # If the page fails, both stay as they were.
+        draft.write_bytes(text.encode("utf-8", "backslashreplace"))
+        title = f"ownwords report: {results['winner']}"
+        write_page(
+            Path(folder) / PAGE, "comparison.html", title=title, generator=GENERATOR, r=results
+        )
+
+
+def _plain(results: dict[str, Any]) -> dict[str, Any]:
+    """Copy as JSON's own types, with null for numbers that are not finite."""
+    text = json.dumps(results, default=lambda value: value.tolist())
+    return json.loads(text, parse_constant=lambda _: None)
+
+
+def _placed(drawn: dict[str, Any] | None, vectors: Floats | None) -> dict[str, Any] | None:
+    if not drawn or not drawn["points"] or vectors is None:
+        return None
+    places = project(np.nan_to_num(np.asarray(vectors, np.float32))).astype(np.float64).round(4)
+    pairs = zip(drawn["points"], places.tolist(), strict=True)
+    return {**drawn, "points": [{**point, "x": x, "y": y} for point, (x, y) in pairs]}
