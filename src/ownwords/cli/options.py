@@ -27,6 +27,10 @@ Seed = Annotated[
     int, Parameter(help="The seed of all random choices.", group=_RUNNING, show_default=True)
 ]
 Threads = Annotated[int | None, Parameter(help="By default, one for each core.", group=_RUNNING)]
+Scheduler = Annotated[
+    str | None,
+    Parameter(help="Run on the Dask cluster at this address, as tcp://HOST:PORT.", group=_RUNNING),
+]
 Quiet = Annotated[bool, Parameter(help="Show no progress, only warnings.", group=_RUNNING)]
 Json = Annotated[bool, Parameter(help="Print the result as one JSON value.", group=_RUNNING)]
 

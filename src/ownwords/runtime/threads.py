@@ -33,6 +33,16 @@ def checkpoint() -> None:
         raise CancelledError
 
 
+@contextmanager
+def enlisted(stopping: threading.Event) -> Iterator[None]:
+    """Treat a thread of someone else's pool as one of ours, which `stopping` interrupts."""
+    _local.stopping = stopping
+    try:
+        yield
+    finally:
+        del _local.stopping
+
+
 class Workers:
     """A pool of threads. Leaving its `with` block drops whatever has not finished."""
 

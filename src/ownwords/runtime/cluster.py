@@ -1,0 +1,38 @@
+"""Run a job over many items, on this machine's threads or on a Dask cluster."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from importlib.util import find_spec
+from typing import Protocol
+
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.threads import Item, Result, Workers
+
+
+class Mapper(Protocol):
+    """Yields results in order, reads only a few items ahead, and passes exceptions on."""
+
+    def map(self, job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]: ...
+
+
+@contextmanager
+def distributed(scheduler: str | None, local: Workers) -> Iterator[Mapper]:
+    """Give the workers of the Dask scheduler at that address, or `local` if there is none.
+
+    On a cluster, the job is pickled and sent once for each `map`, so it should hold whatever the
+    items share. It must not read this machine's files, and an item may be run twice if a worker is
+    lost. As on local threads, BLAS and nested `Workers` keep to one thread, and leaving the block
+    drops whatever has not finished.
+    """
+    if scheduler is None:
+        yield local
+        return
+    if find_spec("distributed") is None:
+        raise InputError(
+            'A scheduler needs Dask. Install it with pip install ".[cluster]", or leave '
+            "--scheduler out to run on this machine."
+        )
+    from ownwords.runtime.dask_mapper import DaskMapper
+
+    with closing(DaskMapper(scheduler)) as mapper:
+        yield mapper
