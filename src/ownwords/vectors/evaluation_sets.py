@@ -6,8 +6,9 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,17 +75,20 @@ def _files(source: str | Path) -> list[Path]:
 
 
 def _read_set(path: Path, title: str, encoding: str | None) -> SimilaritySet | AnalogySet:
-    name, rows = _read_rows(path, ReadOptions(encoding=encoding))
-    sample = [row.cells for row in rows[:_SAMPLE_LINES]]
-    if not any(map(_section, sample)) and 2 * sum(map(_is_pair, sample)) >= len(sample) > 0:
-        return _similarities(name, title, rows)
+    name, rest = _read_rows(path, ReadOptions(encoding=encoding))
+    first = list(islice(rest, _SAMPLE_LINES))
+    sample = [row.cells for row in first]
+    questions = sum(len(cells) == 4 and not _is_pair(cells) for cells in sample)
+    pairs = 0 if any(map(_section, sample)) else sum(map(_is_pair, sample))
+    if pairs > questions and 3 * pairs >= len(sample):
+        return _similarities(name, title, [*first, *rest])
     if any(len(cells) == 4 for cells in sample):
-        return _analogies(name, title, rows)
+        return _analogies(name, title, [*first, *rest])
     start = f"it starts with {quote_all(sample[0], 5)}" if sample else "it is empty"
     raise InputError(f"{name} holds neither word pairs nor analogies: {start}. {_LAYOUT}")
 
 
-def _read_rows(path: Path, options: ReadOptions) -> tuple[str, list[_Row]]:
+def _read_rows(path: Path, options: ReadOptions) -> tuple[str, Iterator[_Row]]:
     with open_source(path) as source:
         if stated_format(source, options) in (None, "csv", "tsv"):
             lines = list(read_text(source, options.encoding).lines())
@@ -93,10 +97,10 @@ def _read_rows(path: Path, options: ReadOptions) -> tuple[str, list[_Row]]:
         named = [] if table.columns[0] == "column_1" else [table.columns]
         grid = enumerate([*named, *table.rows], 1)
         rows = [_Row(line, _tidy(map(cell_text, row))) for line, row in grid]
-        return table.name, [row for row in rows if row.cells]
+        return table.name, (row for row in rows if row.cells)
 
 
-def _split(name: str, lines: list[str]) -> list[_Row]:
+def _split(name: str, lines: list[str]) -> Iterator[_Row]:
     """Cut lines at the delimiter that makes most of them pairs or analogies; drop comments."""
 
     def sense(delimiter: str | None) -> int:
@@ -105,17 +109,19 @@ def _split(name: str, lines: list[str]) -> list[_Row]:
 
     filled = [line for line in lines if line.strip()][:_SAMPLE_LINES]
     delimiter = max(("\t", ";", ",", "|", None), key=sense)
-    rows = [_Row(number, _cells(line, delimiter)) for number, line in enumerate(lines, 1)]
-    comments = {row.line for row in rows if row.cells and row.cells[0].startswith("#")}
-    hashtags = [r.cells[0] for r in rows if r.line in comments and re.match(r"#\w+$", r.cells[0])]
+    hashtags = []
+    for number, line in enumerate(lines, 1):
+        if (cells := _cells(line, delimiter)) and not cells[0].startswith("#"):
+            yield _Row(number, cells)
+        elif cells and re.fullmatch(r"#\w+", cells[0]):
+            hashtags.append(cells[0])
     if hashtags:
         logger.warning(f"Lines of {name} that start with # are comments: {quote_all(hashtags, 3)}.")
-    return [row for row in rows if row.cells and row.line not in comments]
 
 
 def _cells(line: str, delimiter: str | None) -> list[str]:
     if delimiter is None:
-        return _tidy([line] if _SECTION.match(line) else re.findall(r"[^ \t]+", line))
+        return _tidy([line] if _SECTION.match(line) else line.split())
     try:
         return _tidy(next(csv.reader([line], delimiter=delimiter, strict=True), []))
     except csv.Error:  # The quote is a word, or part of one.
@@ -131,7 +137,7 @@ def _tidy(cells: Iterable[str]) -> list[str]:
 
 def _number(cell: str) -> float | None:
     try:
-        number = float(cell.replace(",", ".").replace("\u2212", "-"))
+        number = float(fold(cell).replace(",", ".").replace("\u2212", "-"))
     except ValueError:
         return None
     return number if math.isfinite(number) else None
@@ -140,6 +146,11 @@ def _number(cell: str) -> float | None:
 def _is_pair(cells: list[str]) -> bool:
     numbers = sum(_number(cell) is not None for cell in cells)
     return len(cells) >= 3 and numbers > 0
+
+
+def _names_columns(cells: list[str]) -> bool:
+    names = (_SCORE_NAME.fullmatch(cell) or _WORD_NAME.fullmatch(cell) for cell in map(fold, cells))
+    return len(cells) >= 3 and any(names)
 
 
 def _section(cells: list[str]) -> str | None:
@@ -154,10 +165,15 @@ def _similarities(name: str, title: str, rows: list[_Row]) -> SimilaritySet:
         for at, row in enumerate(rows)
         if _is_pair(row.cells) and (len(row.cells) >= width or width > 4)
     )
+    named = [at for at in range(start) if _names_columns(rows[at].cells)]
+    start = named[0] + 1 if named else start
     above, rows = [row.cells for row in rows[:start]], rows[start:]
     header = above.pop() if above and len(above[-1]) >= 3 else []
-    if header:
-        logger.info(f"Taking {quote_all(header, 4)} as the column names of {name}.")
+    if header and not named:
+        logger.warning(
+            f"Taking {quote_all(header, 4)} as the column names of {name}. If it is a pair, give "
+            "it a number as its score."
+        )
     if above:
         titles = quote_all(map(" ".join, above), 3)
         logger.warning(f"Skipping what stands above the pairs of {name}: {titles}.")
