@@ -85,7 +85,7 @@ def test_cache(result, tmp_path, monkeypatch):
 
 def test_plot(result, tmp_path):
     assert result("plot", "words.txt", "-o", "map.html", "--count", 4)["words"] == 4
-    assert "<h1>A map of words.txt</h1>" in (tmp_path / "map.html").read_text("utf-8")
+    assert "<title>A map of words.txt</title>" in (tmp_path / "map.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

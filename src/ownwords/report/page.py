@@ -29,7 +29,7 @@ def plain_label(text: Any) -> str:
 
     Never put users' text in a `hovertemplate`, where %{...} has a meaning: refer to it there.
     """
-    return html.escape(visible(text), quote=False)
+    return html.escape(visible(text), quote=False).replace("$", "&#36;")  # $...$ would be TeX.
 
 
 @cache

@@ -13,7 +13,7 @@ from ownwords.runtime.progress import task
 
 MAX_POINTS = 10_000  # Time grows with the square of their number: sample if there are more.
 _PERPLEXITY, _STEPS, _EARLY_STEPS, _EXAGGERATION = 20, 450, 100, 12
-_BLOCK = 512
+_LEAST_SPREAD, _BLOCK = 1e-4, 512
 
 
 def _unit(vectors: Floats) -> Floats:
@@ -77,7 +77,7 @@ def _affinities(cosines: Floats, perplexity: float) -> Floats:
 def _descend(start: Floats, near: Ints, affinities: Floats) -> Floats:
     count = start.shape[1]
     jitter = np.random.default_rng(0).normal(0, 1e-6, start.shape)  # Parts identical points.
-    places = (1e-4 * start / (start[0].std() or 1) + jitter).astype(np.float32)
+    places = (_LEAST_SPREAD * start / (start[0].std() or 1) + jitter).astype(np.float32)
     speed, gains = np.zeros_like(places), np.ones_like(places)
     with task("Drawing the map", _STEPS) as progress:
         for step in range(_STEPS):
@@ -90,5 +90,9 @@ def _descend(start: Floats, near: Ints, affinities: Floats) -> Floats:
             gains = np.where(speed * gradient < 0, gains + 0.2, gains * 0.8).clip(0.01)
             speed = momentum * speed - (count / strength * gains * gradient).clip(-2, 2)
             places += speed
+            places -= places.mean(1, keepdims=True)
+            # Exaggeration shrinks data without clusters until rounding would merge its points.
+            spread = places.std(1, keepdims=True).clip(1e-20, _LEAST_SPREAD)
+            places *= _LEAST_SPREAD / spread
             progress.advance()
     return places

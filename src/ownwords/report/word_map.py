@@ -50,5 +50,5 @@ def write_word_map(
         "cosines": cosines.astype(np.float64).round(2).tolist(),
     }
     about = {"total": len(vectors), "dim": vectors.dim, "first": visible(next(iter(around), ""))}
-    write_page(path, "word_map.html", title=f"A map of {name}", points=points, **about)
+    write_page(path, "word_map.html", title=f"A map of {name}", name=name, points=points, **about)
     return len(words)

@@ -31,12 +31,13 @@ function namedPoints() {
 function redraw() {
   const named = namedPoints(), strong = new Set(marked);
   const colour = (i) => (i === chosen ? "#c2500a" : strong.has(i) ? "#1f62b8" : marked.length ? "#77818f" : "#1c2430");
-  const first = placesOf(marked), second = placesOf(named);
+  const dots = [...marked].reverse(); // The chosen word goes on top.
+  const first = placesOf(dots), second = placesOf(named);
   return Plotly.restyle(map, {
     x: [first.x, second.x],
     y: [first.y, second.y],
     text: [first.text, second.text],
-    "marker.color": [marked.map(colour), null],
+    "marker.color": [dots.map(colour), "transparent"],
     "textfont.color": [null, named.map(colour)],
   }, [MARKED, NAMED]);
 }
@@ -90,7 +91,7 @@ drawChart(map, {
   data: [
     { ...placesOf(everything), mode: "markers", hoverinfo: "text", marker: { size: 5, color: "#a9c3e3", opacity: 0.7 } },
     { x: [], y: [], mode: "markers", hoverinfo: "skip", marker: { size: 9 } },
-    { x: [], y: [], mode: "text", hoverinfo: "skip", textposition: "top center", textfont: { size: 13 } },
+    { x: [], y: [], mode: "markers+text", hoverinfo: "skip", marker: { size: 7 }, textposition: "top center", textfont: { size: 13 } },
   ],
   layout: {
     xaxis: { visible: false, range: [-1.1, 1.1] },
