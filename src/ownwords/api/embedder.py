@@ -84,14 +84,17 @@ class TextEmbedder(TransformerMixin, BaseEstimator):
     def transform(self, X: Iterable[str]) -> Floats:
         """Return one float32 row for each text. Texts with no known word are warned of."""
         check_is_fitted(self)
-        rows, parts = zip(as_texts(X)), [np.zeros((0, self.dim_), np.float32)]
+        return self._embed(as_texts(X))
+
+    def _embed(self, texts: Iterable[str]) -> Floats:
+        rows, parts = zip(texts), [np.zeros((0, self.dim_), np.float32)]
         with Workers(self.n_jobs) as workers:
             batches = embed_rows(self._embedder, rows, 0, workers)
             return np.concatenate([*parts, *(found.vectors for _, found in batches)])
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> Floats:
         texts = list(as_texts(X))  # An iterator can be read only once.
-        return self.fit(texts).transform(texts)
+        return self.fit(texts)._embed(texts)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)
