@@ -15,9 +15,10 @@ from ownwords.files.atomic import writing
 from ownwords.files.folder import folder_kind
 from ownwords.files.output_vectors import open_vector_writer
 from ownwords.files.tables import Table, cell_text
+from ownwords.runtime.cluster import Mapper, distributed, map_part
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.progress import task
-from ownwords.runtime.threads import Workers, computing
+from ownwords.runtime.threads import computing
 from ownwords.vectors.word_vectors import WordVectors
 
 logger = logging.getLogger(__name__)
@@ -34,18 +35,19 @@ def open_model(source: str | Path, **opening: Any) -> WordVectors | Classifier:
 
 
 def embed_rows(
-    embedder: Embedder, rows: Iterable[Sequence[str]], column: int, workers: Workers
+    embedder: Embedder, rows: Iterable[Sequence[str]], column: int, mapper: Mapper
 ) -> Iterator[tuple[Rows, Embedded]]:
     """Yield batches of rows with their vectors; at the end, warn of texts poorly served."""
 
-    def embed(batch: Rows) -> tuple[Rows, Embedded]:
-        return batch, embedder.embed([row[column] for row in batch])
+    def texts_of(batch: Rows) -> list[str]:
+        return [row[column] for row in batch]
 
     unknown = cut = 0
+    groups = batches(rows, lambda row: sum(map(len, row)))
     with task("Embedding", unit="texts") as progress:
-        for batch, found in workers.map(embed, batches(rows, lambda row: sum(map(len, row)))):
+        for batch, found in map_part(mapper, embedder.embed, groups, texts_of):
             if not progress.done:
-                embedder.check([row[column] for row in batch])
+                embedder.check(texts_of(batch))
             unknown, cut = unknown + len(batch) - int(found.known.sum()), cut + found.cut
             progress.advance(len(batch))
             yield batch, found
@@ -65,12 +67,14 @@ def embed_table(
     target: Path,
     counted: Iterable[str] | None = None,
     threads: int | None = None,
+    scheduler: str | None = None,
 ) -> dict[str, Any]:
     """Write the vectors of a table's texts. Words are weighed by `counted`, or else by these."""
     rows: Iterable[Sequence[str]] = ([cell_text(cell) for cell in row] for row in table.rows)
     total = known = 0
     with ExitStack() as stack:
         workers = stack.enter_context(computing(threads))
+        mapper = stack.enter_context(distributed(scheduler, workers))
         write = stack.enter_context(open_vector_writer(target, table.columns, embedder.dim))
         if embedder.needs_counts:
             if counted is None:  # The rows are needed twice, and a pipe gives them once.
@@ -78,7 +82,7 @@ def embed_table(
                 counted = (row[column] for row in _copied(rows, copy))
                 rows = map(json.loads, copy)
             embedder.count(counted, workers)
-        for batch, found in embed_rows(embedder, rows, column, workers):
+        for batch, found in embed_rows(embedder, rows, column, mapper):
             write(batch, found.vectors)
             total, known = total + len(batch), known + int(found.known.sum())
     return {"rows": total, "dim": embedder.dim, "no_known_word": total - known}

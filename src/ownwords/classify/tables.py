@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ownwords.classify.model import Classifier
 from ownwords.classify.predictions import Predictions, batches
+from ownwords.classify.predictors import Predictor
 from ownwords.classify.targets import SEPARATOR
 from ownwords.files.cells import Row, cell_text, fold, quote_all
 from ownwords.files.tables import Table
 from ownwords.files.writers import Writer
+from ownwords.runtime.cluster import distributed, map_part
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.options import whole
 from ownwords.runtime.progress import task
@@ -27,7 +28,7 @@ class Layout:
     explain: bool = False
     prefix: str = ""
 
-    def columns(self, table: Table, model: Classifier) -> list[str]:
+    def columns(self, table: Table, model: Predictor) -> list[str]:
         ranks = range(2, min(whole("--top-k", self.top_k), len(model.classes)) + 1)
         others = [f"{name}_{rank}" for rank in ranks for name in ("prediction", "confidence")]
         names = ["prediction", "confidence", "note", *others, *["explanation"] * self.explain]
@@ -54,22 +55,29 @@ class Layout:
 
 
 def predict_table(
-    model: Classifier,
+    model: Predictor,
     table: Table,
     column: int,
     layout: Layout,
     writer: Writer,
     threads: int | None,
+    scheduler: str | None = None,
 ) -> int:
     """Write predictions batch by batch; return the number of rows."""
 
-    def extended(rows: list[Row]) -> list[Row]:
-        found = model.predict([cell_text(row[column]) for row in rows], layout.explain)
-        return [[*row, *added] for row, *added in zip(rows, *layout.cells(found), strict=True)]
+    def added(texts: list[str]) -> list[list[Any]]:
+        return layout.cells(model.predict(texts, layout.explain))
+
+    def texts_of(rows: list[Row]) -> list[str]:
+        return [cell_text(row[column]) for row in rows]
 
     groups = batches(table.rows, lambda row: len(cell_text(row[column])))
-    with computing(threads) as workers, task("Predicting", unit="texts") as progress:
-        for rows in workers.map(extended, groups):
-            writer.write(rows)
+    with (
+        computing(threads) as local,
+        distributed(scheduler, local) as mapper,
+        task("Predicting", unit="texts") as progress,
+    ):
+        for rows, columns in map_part(mapper, added, groups, texts_of):
+            writer.write([[*row, *cells] for row, *cells in zip(rows, *columns, strict=True)])
             progress.advance(len(rows))
     return int(progress.done)

@@ -12,6 +12,7 @@ from ownwords.cli.options import (
     OptionalOutput,
     Quiet,
     Reading,
+    Scheduler,
     Source,
     Threads,
 )
@@ -33,6 +34,7 @@ def predict(
     escape_formulas: bool = False,
     reading: Reading = INFERRED,
     threads: Threads = None,
+    scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
 ) -> None:
@@ -41,7 +43,7 @@ def predict(
     Parameters
     ----------
     model
-        A folder saved by `fit`.
+        A folder saved by `fit`, or a supervised fastText model (.bin or .ftz).
     texts
         A table, a folder, or plain text with one document a line; - for standard input.
     output
@@ -55,20 +57,20 @@ def predict(
     escape_formulas
         Put ' before CSV cells that a spreadsheet would run as formulas.
     """
-    from ownwords.classify.model import Classifier
+    from ownwords.classify.predictors import open_predictor
     from ownwords.classify.tables import Layout, predict_table
     from ownwords.files.tables import open_table, text_column
     from ownwords.files.writers import open_writer
 
     to_screen = output is None or str(output) == "-"
     with reporting(quiet, progress=not (to_screen and sys.stdout.isatty())):
-        classifier, options = Classifier.load(model), reading.options()
+        classifier, options = open_predictor(model), reading.options()
         with open_table(texts, options) as table:
             column, layout = text_column(table, options), Layout(top_k, explain, prefix)
             columns = layout.columns(table, classifier)
             style: dict[str, Any] = {"escape_formulas": escape_formulas, "json": json}
             with open_writer(output, columns, **style) as writer:
-                rows = predict_table(classifier, table, column, layout, writer, threads)
+                rows = predict_table(classifier, table, column, layout, writer, threads, scheduler)
     if not to_screen and (json or not quiet):
         result = {"rows": rows, "output": str(output)}
         answer(result, json, lambda _: say(f"Wrote {rows:,} predictions to {output}."))
@@ -90,16 +92,16 @@ def evaluate(
     Parameters
     ----------
     model
-        A folder saved by `fit`.
+        A folder saved by `fit`, or a supervised fastText model (.bin or .ftz).
     data
         Texts and their true labels, in any form that `fit` reads.
     """
-    from ownwords.classify.model import Classifier
+    from ownwords.classify.predictors import open_predictor
     from ownwords.files.datasets import read_labelled
     from ownwords.studies import evaluation
 
     with reporting(quiet):
-        classifier, rows = Classifier.load(model), read_labelled(data, reading.options(label))
+        classifier, rows = open_predictor(model), read_labelled(data, reading.options(label))
         if rows.unlabelled:
             logger.warning(f"Rows left out because they have no label: {len(rows.unlabelled):,}.")
         result = evaluation.evaluate(classifier, rows.texts, rows.labels, threads)

@@ -8,6 +8,7 @@ from ownwords.cli.options import (
     Output,
     Quiet,
     Reading,
+    Scheduler,
     Source,
     Sources,
     Threads,
@@ -32,6 +33,7 @@ def embed(
     opening: Opening = WHOLE,
     reading: Reading = INFERRED,
     threads: Threads = None,
+    scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
 ) -> None:
@@ -69,7 +71,7 @@ def embed(
             column = text_column(table, options)
             others = extra_texts(weights_from, options, table.columns[column])
             counted = others if weights_from else None
-            result = embed_table(embedder, table, column, output, counted, threads)
+            result = embed_table(embedder, table, column, output, counted, threads, scheduler)
     if json or not quiet:
         names = " and ".join(map(str, files))
         summary = f"Wrote {result['rows']:,} vectors of {result['dim']:,} dimensions to {names}."

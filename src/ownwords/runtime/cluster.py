@@ -1,18 +1,39 @@
 """Run a job over many items, on this machine's threads or on a Dask cluster."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.threads import Item, Result, Workers
+
+Part = TypeVar("Part")
 
 
 class Mapper(Protocol):
     """Yields results in order, reads only a few items ahead, and passes exceptions on."""
 
     def map(self, job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]: ...
+
+
+def map_part(
+    mapper: Mapper,
+    job: Callable[[Part], Result],
+    items: Iterable[Item],
+    part: Callable[[Item], Part],
+) -> Iterator[tuple[Item, Result]]:
+    """Yield each item with the job's result for a part of it. Only that part is sent away."""
+    waiting: deque[Item] = deque()
+
+    def parts() -> Iterator[Part]:
+        for item in items:
+            waiting.append(item)
+            yield part(item)
+
+    for result in mapper.map(job, parts()):
+        yield waiting.popleft(), result
 
 
 @contextmanager

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from ownwords.classify.metrics import Tally
-from ownwords.classify.model import Classifier
 from ownwords.classify.predictions import batches
+from ownwords.classify.predictors import Predictor
 from ownwords.classify.targets import indicator, parts_of
 from ownwords.files.cells import quote_all
 from ownwords.runtime.arrays import Array, Floats
@@ -27,7 +27,7 @@ def _spelling(label: Any) -> str:
     return unicodedata.normalize("NFC", str(label))
 
 
-def _truth(model: Classifier, labels: Sequence[Any]) -> tuple[csr_array, list[Any]]:
+def _truth(model: Predictor, labels: Sequence[Any]) -> tuple[csr_array, list[Any]]:
     """Return the true labels' matrix and its classes: the model's, then any it never saw."""
     classes = list(model.classes)
     rows = [parts_of(label, model.decision.multi) for label in labels]
@@ -93,7 +93,7 @@ def class_figures(truth: csr_array, predicted: csr_array, classes: list[Any]) ->
 
 
 def evaluate(
-    model: Classifier, texts: Sequence[str], labels: Sequence[Any], threads: int | None = None
+    model: Predictor, texts: Sequence[str], labels: Sequence[Any], threads: int | None = None
 ) -> dict[str, Any]:
     truth, classes = _truth(model, labels)
     chosen, confidence, unknown = [], [], 0

@@ -1,0 +1,40 @@
+"""What `predict` and `evaluate` need of a model, and the opening of any model that has it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from ownwords.classify.decisions import Decision
+from ownwords.classify.model import Classifier
+from ownwords.classify.predictions import Predictions
+from ownwords.files.sources import open_source
+from ownwords.runtime.errors import InputError
+
+
+class Predictor(Protocol):
+    """Threads may share one, and it can be pickled for other machines."""
+
+    @property
+    def classes(self) -> list[Any]: ...
+
+    @property
+    def decision(self) -> Decision: ...
+
+    def predict(self, texts: Sequence[str], explain: bool = False) -> Predictions: ...
+
+
+def open_predictor(path: str | Path) -> Predictor:
+    """Open a classifier's folder, or the file of a supervised fastText model."""
+    if os.path.isdir(path) or not os.path.exists(path):  # noqa: PTH110, PTH112 (never raise)
+        return Classifier.load(path)
+    from ownwords.classify.fasttext_model import FastTextClassifier
+    from ownwords.vectors.formats.fasttext import is_fasttext
+
+    with open_source(path) as source:
+        if not is_fasttext(source.head):
+            raise InputError(
+                f"{path} is not an ownwords model folder: it is a file, and not a fastText model. "
+                "Give the folder that the model was saved to, or a supervised .bin or .ftz file."
+            )
+        return FastTextClassifier.read(source)
