@@ -3,16 +3,16 @@
 import logging
 import pickle
 import warnings
+from asyncio import run_coroutine_threadsafe
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from concurrent.futures import wait
+from contextlib import ExitStack, contextmanager, suppress
 from time import monotonic, sleep
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 import cloudpickle
-import dask.config
 from distributed import Client, Future, KilledWorker
 
 from ownwords.runtime import dask_jobs
@@ -33,19 +33,18 @@ class DaskMapper:
         self._address, self._name = address, f"ownwords-{uuid4().hex}"
         self._threads: dict[str, int] = {}  # Of each worker, as of the last roll call.
         self._called = monotonic()
-        self._client = _connect(address)
-        try:
+        with ExitStack() as stack:
+            stack.enter_context(_no_tracebacks())
+            self._client: Any = _connect(address)
+            stack.callback(self._client.close)
             self._roll_call()
-        except BaseException:
-            self._client.close()
-            raise
+            self._closing = stack.pop_all()
 
     def close(self) -> None:
-        with suppress(Exception):  # A cluster that has gone has nothing left to stop.
-            if self._client.status == "running":
-                timeout = {"callback_timeout": CONNECT_SECONDS, "on_error": "ignore"}
-                self._client.run(dask_jobs.stop, self._name, **timeout)
-        self._client.close()
+        # A cluster that has gone has nothing left to stop.
+        with self._closing, suppress(InputError), self._connected():
+            options = {"callback_timeout": CONNECT_SECONDS, "on_error": "ignore"}
+            self._client.run(dask_jobs.stop, self._name, **options)
 
     def map(self, job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         # A task, unlike scattered data, stays with the scheduler, which can so give it out again
@@ -78,26 +77,24 @@ class DaskMapper:
         return min(self._threads, key=lambda worker: busy.count(worker) / self._threads[worker])
 
     def _result(self, future: Future) -> Any:
-        while True:
-            try:
-                with self._connected():
-                    result, messages = future.result(_POLL_SECONDS)
-            except TimeoutError:
-                if future.status == "error":  # The job's own, or it failed just now.
-                    future.result()
+        # Dask's own time-out would also cut short the transfer of a large result.
+        fetch = run_coroutine_threadsafe(_awaited(future), self._client.loop.asyncio_loop)
+        try:
+            while not wait([fetch], _POLL_SECONDS).done:
                 self._roll_call()
-            except KilledWorker:
-                raise InputError(
-                    f"Several workers of {self._address} died on the same piece of work, most "
-                    "likely for want of memory. See their logs, and raise their --memory-limit."
-                ) from None
-            except Exception:
-                self._roll_call()  # An unsuitable worker may have joined since the last one.
-                raise
-            else:
-                for message in messages:
-                    logger.warning(message)
-                return pickle.loads(result)
+            if fetch.exception() is not None:
+                self._roll_call()  # The cause may be a lost scheduler, or an unsuitable new worker.
+            result, messages = fetch.result()
+        except KilledWorker:
+            raise InputError(
+                f"Several workers of {self._address} died on the same piece of work, most likely "
+                "for want of memory. See their logs, and raise their --memory-limit."
+            ) from None
+        finally:
+            fetch.cancel()
+        for message in messages:
+            logger.warning(message)
+        return pickle.loads(result)
 
     def _roll_call(self) -> None:
         """Learn which workers there are, wait if there are none, and check the new ones."""
@@ -124,21 +121,41 @@ class DaskMapper:
     def _connected(self) -> Iterator[None]:
         """Explain the many errors by which Dask's client shows that it lost the scheduler."""
         try:
-            yield
-        except (Exception, CancelledError):
             if self._client.status == "running":
+                yield
+                return
+        except Exception as error:
+            if self._client.status == "running" and not isinstance(error, OSError):
                 raise
-            raise InputError(
-                f"The connection to the scheduler at {self._address} was lost. See its log, start "
-                "it again, and repeat the command."
-            ) from None
+        raise InputError(
+            f"The connection to the scheduler at {self._address} was lost. See its log, start it "
+            "again, and repeat the command."
+        )
+
+
+async def _awaited(future: Future) -> Any:
+    return await future
+
+
+@contextmanager
+def _no_tracebacks() -> Iterator[None]:
+    """Dask's client prints one on losing its scheduler, which the caller hears of as an error."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    (theirs := logging.getLogger("distributed.client")).addFilter(is_plain)
+    try:
+        yield
+    finally:
+        theirs.removeFilter(is_plain)
 
 
 def _connect(address: str) -> Client:
     try:
         if not address.strip():  # Dask would start a cluster of its own.
             raise ValueError("the address is empty")
-        with dask.config.set(scheduler_address=None), warnings.catch_warnings():
+        with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Mismatched versions")  # Checked below.
             return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError, AssertionError) as error:
