@@ -180,6 +180,27 @@ def test_embed(cluster, command, files, model):
     assert_same_everywhere(cluster, outcome, lose=model != ["model"])
 
 
+def without_timings(value):
+    if isinstance(value, list):
+        return [without_timings(part) for part in value]
+    if isinstance(value, dict):
+        return {key: without_timings(part) for key, part in value.items() if "second" not in key}
+    return value
+
+
+def test_compare(cluster, command, tmp_path):
+    folders = (tmp_path / str(number) for number in itertools.count())  # Or trials would resume.
+    methods = "--method", "tfidf", "--method", "content", "--method", "nbow"
+
+    def outcome(*options):
+        arguments = "data.csv", "-o", next(folders), "--trials", 2, "--json"
+        result = json.loads(command("compare", *arguments, *methods, *options).out)
+        assert not result["failed"]
+        return without_timings({key: result[key] for key in ("winner", "candidates", "evaluation")})
+
+    assert_same_everywhere(cluster, outcome)
+
+
 def test_map_keeps_order_reads_little_ahead_and_sends_the_job_once(cluster):
     pickled, numbers = [], itertools.count()
 
