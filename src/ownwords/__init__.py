@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ownwords.api.classifier import TextClassifier
+    from ownwords.api.comparison import Comparison, compare
     from ownwords.api.embedder import TextEmbedder
     from ownwords.api.loading import load
     from ownwords.api.trainers import CBOW, Doc2VecC, GloVe, SkipGram, Subword
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CBOW",
+    "Comparison",
     "Doc2VecC",
     "GloVe",
     "InputError",
@@ -24,10 +26,12 @@ __all__ = [
     "TextClassifier",
     "TextEmbedder",
     "WordVectors",
+    "compare",
     "load",
 ]
 
 _HOMES = {
+    **dict.fromkeys(["Comparison", "compare"], "api.comparison"),
     **dict.fromkeys(["CBOW", "Doc2VecC", "GloVe", "SkipGram", "Subword"], "api.trainers"),
     "InputError": "runtime.errors",
     "TextClassifier": "api.classifier",

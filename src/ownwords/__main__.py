@@ -1,4 +1,15 @@
-from ownwords.cli.main import main
+"""The `ownwords` command."""
+
+import sys
+
+
+def main() -> None:
+    try:
+        from ownwords.cli import main as cli
+    except KeyboardInterrupt:  # Too early for the command line's own handling.
+        sys.exit(130)
+    cli.main()
+
 
 if __name__ == "__main__":
     main()

@@ -22,7 +22,7 @@ def held_out_scores(method, texts, labels):
     """Train on the first 150 texts, with the rest already read, and score the rest."""
     material = Material.read(texts, (), Tokenizer(), SERIAL)
     train, held = (material.labelled.take(r) for r in np.split(np.arange(len(texts)), [150]))
-    member = method(material, 0, SERIAL).fit(train, Targets.of(labels[:150]), 0, SERIAL)
+    member = method(material, None, 0, SERIAL).fit(train, Targets.of(labels[:150]), 0, SERIAL)
     return member.scores(held)
 
 
@@ -72,7 +72,7 @@ def test_nbsvm_follows_the_paper(topical):
 def test_presence_cosine_of_the_two_bank_sentences():
     texts = ["we fished from the river bank", "we took money to the bank to save"]
     material = Material.read(texts, (), Tokenizer(), SERIAL)
-    member = OneHot(material, 0, SERIAL).fit(material.labelled, Targets.of([0, 1]), 0, SERIAL)
+    member = OneHot(material, None, 0, SERIAL).fit(material.labelled, Targets.of([0, 1]), 0, SERIAL)
     rows = member.encoder.encode(material.labelled).toarray()
     assert rows.shape == (2, 10)
     assert metrics.pairwise.cosine_similarity(rows)[0, 1] == pytest.approx(0.46291, abs=1e-5)

@@ -9,9 +9,11 @@ from scipy.sparse import random_array
 from scipy.special import log_softmax
 
 from ownwords.classify.learner import Material
-from ownwords.encoders._content import draw_parts, update_rows
+from ownwords.encoders._content import draw_parts
 from ownwords.encoders.content import ContentEncoder
 from ownwords.encoders.content_training import ContentSettings, pair_loss, svd_start
+from ownwords.encoders.optimisers import Adam, SparseAdaGrad, Sums
+from ownwords.encoders import optimisers
 from ownwords.encoders.products import multiply, unit_rows
 from ownwords.runtime.arrays import aligned_copy
 from ownwords.runtime.threads import SERIAL, computing
@@ -34,7 +36,9 @@ def test_multiply_equals_scipy(dtype):
 def test_kernels_work_without_the_hosts_instructions(tmp_path):
     code = (
         "import numpy as np, scipy.sparse as s; from ownwords.runtime.simd import LANES;"
-        "from ownwords.encoders.products import multiply;"
+        "from ownwords.encoders.optimisers import Adam, SparseAdaGrad, Sums
+from ownwords.encoders import optimisers
+from ownwords.encoders.products import multiply;"
         "print(LANES, multiply(s.csr_array(np.ones((1, 7), 'f4')), np.ones((7, 16), 'i1')).sum())"
     )
     env = {**os.environ, "NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
@@ -72,16 +76,25 @@ def test_parts_are_disjoint_never_empty_and_reach_the_whole_text(size):
     assert len(reached) == size
 
 
-def test_update_is_adagrad_on_the_summed_gradient():
+@pytest.mark.parametrize("kind", [SparseAdaGrad, Adam])
+def test_optimisers_follow_their_formulas(kind, monkeypatch):
+    monkeypatch.setattr(optimisers, "_WORTH_A_THREAD", 1)
     random, parts = np.random.default_rng(0), sparse(12, 50)
-    gradients, table = (aligned_copy(random.normal(size=(n, 32))) for n in (12, 50))
-    squares, summed = np.full(50, 0.5, "f4"), parts.T @ gradients
-    expected = table - 0.1 * summed / np.sqrt(0.5 + (summed**2).mean(1, keepdims=True))
-    bounds, heads = parts.indptr.astype("i8"), np.full(50, -1, "i4")
-    entries = bounds[:-1], bounds[1:], parts.indices, parts.data
-    scratch = np.zeros((parts.nnz, 2), "i4"), np.zeros(parts.nnz + 1, "i4"), np.zeros(32, "f4")
-    for owner in range(3):
-        update_rows(*entries, gradients, table, squares, 0.1, owner, 3, heads, *scratch)
+    table, bounds = aligned_copy(random.normal(size=(50, 32))), parts.indptr.astype("i8")
+    expected, mean, square = table.astype("f8"), 0, 0
+    with computing(3) as workers:
+        optimiser = kind(table, workers)
+        for step in (1, 2, 3):
+            gradients = aligned_copy(random.normal(size=(12, 32)))
+            optimiser.step(Sums(bounds[:-1], bounds[1:], parts.indices, parts.data), gradients, 0.1)
+            g = parts.T @ gradients
+            if kind is Adam:
+                mean, square = 0.9 * mean + 0.1 * g, 0.999 * square + 0.001 * g**2
+                root = np.sqrt(square / (1 - 0.999**step)) + 1e-8
+                expected -= 0.1 * mean / (1 - 0.9**step) / root
+            else:
+                square = square + (g**2).mean(1, keepdims=True)
+                expected -= 0.1 * g / np.sqrt(square + 1e-30)
     np.testing.assert_allclose(table, expected, atol=1e-5)
 
 

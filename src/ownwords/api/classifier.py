@@ -11,22 +11,27 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ownwords.api.comparison import Comparison
 from ownwords.api.inputs import examples_of
 from ownwords.classify.model import Classifier
 from ownwords.classify.predictions import Predictions, batches
 from ownwords.files.columns import as_texts
+from ownwords.report.comparison import remove_report
 from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.options import seed_of
 from ownwords.runtime.threads import Workers
 from ownwords.studies.evaluation import evaluate
-from ownwords.studies.selection import FitSettings, fit_best
+from ownwords.studies.selection import fit_best
+from ownwords.studies.settings import Settings
 
 
 def _array_of(labels: Sequence[Any]) -> Array:
     """Give numbers of one type their own dtype, and keep anything else as the objects it is."""
     if {type(label) for label in labels} in ({int}, {float}, {bool}):
-        return np.array(labels)
+        array = np.array(labels)
+        if type(array[:1].tolist()[0]) is type(labels[0]):  # Huge integers would become floats.
+            return array
     return np.fromiter(labels, object, len(labels))
 
 
@@ -38,6 +43,13 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     method
         A name from `ownwords methods`, or several to choose among and blend. "auto" tries all
         that need only your texts.
+    vectors
+        `WordVectors`, a path to some, or a list of either, to offer as further candidates.
+    start, update
+        One or several starts ("random", "pretrained", "in-domain", "adapted") and rules for what
+        moves ("frozen", "tuned", "missing") for the neural bag of words.
+    epochs
+        Its passes over the labelled texts: by default 10, or more for few texts.
     metric
         What to choose by and to suit decisions to: "accuracy" (the default for one label a text),
         "macro_f1" (the default for several), "micro_f1" or "balanced_accuracy".
@@ -65,6 +77,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self,
         method: str | Sequence[str] = "auto",
         *,
+        vectors: Any = None,
+        start: str | Sequence[str] | None = None,
+        update: str | Sequence[str] | None = None,
+        epochs: int | None = None,
         metric: str | None = None,
         class_weight: str | Mapping[Any, float] | None = None,
         multi_label: bool | None = None,
@@ -73,6 +89,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         n_jobs: int | None = None,
     ) -> None:
         self.method = method
+        self.vectors = vectors
+        self.start = start
+        self.update = update
+        self.epochs = epochs
         self.metric = metric
         self.class_weight = class_weight
         self.multi_label = multi_label
@@ -87,21 +107,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
         `unlabelled` is read once. Rows that share a value of `groups` are never split apart.
         """
-        data = examples_of(X, y, groups)
-        extra = () if unlabelled is None else as_texts(unlabelled, "unlabelled")
-        settings = FitSettings(
-            method=self.method,
-            metric=self.metric,
-            class_weight=self.class_weight,
-            multi_label=self.multi_label,
-            tokenizer=self.tokenizer,
-            seed=seed_of(self.random_state),
-            threads=self.n_jobs,
-            classes=None if data.columns is None else range(data.columns),
-        )
-        more = chain(data.unlabelled, extra)
-        model = fit_best(data.texts, data.labels, more, data.groups, settings)
-        matrix = data.columns is not None
+        examples, options = examples_of(X, y, unlabelled, groups), self.get_params(deep=False)
+        seed, threads = seed_of(options.pop("random_state")), options.pop("n_jobs")
+        model, self._findings = fit_best(examples, Settings(**options, seed=seed, threads=threads))
+        matrix = examples.classes is not None
         return self._adopt(replace(model, about={**model.about, "label_matrix": matrix}))
 
     def _adopt(self, model: Classifier) -> Self:
@@ -156,14 +165,24 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("No row has a label. Pass labelled texts to evaluate on.")
         return evaluate(self._model, data.texts, data.labels, self.n_jobs)
 
-    def score(self, X: Iterable[str], y: Any) -> float:
+    def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
         """Return the share of labelled texts whose prediction is wholly right."""
+        if sample_weight is not None:
+            return float(super().score(X, y, sample_weight))
         return float(self.evaluate(X, y)["accuracy"])
 
     def save(self, path: str | Path) -> None:
         """Write a model folder, for `ownwords.load` and the command line."""
         check_is_fitted(self)
         self._model.save(path)
+        remove_report(Path(path))  # It would describe the model that was there before.
+
+    def save_report(self, folder: str | Path, *, examples: bool = True) -> None:
+        """Write report.html and results.json. With `examples` they quote some training texts."""
+        check_is_fitted(self)
+        if not hasattr(self, "_findings"):
+            raise InputError("A loaded model holds no texts to report on. Call this after `fit`.")
+        Comparison(self._findings).save(folder, examples=examples)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,8 @@
 """Python callers' texts, labels and groups, checked against each other."""
 
-from dataclasses import dataclass
+import logging
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,18 +10,12 @@ from scipy.sparse import csr_array, issparse
 
 from ownwords.files.columns import as_labels, as_texts
 from ownwords.runtime.errors import InputError
+from ownwords.studies.settings import Examples
+
+logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Examples:
-    texts: list[str]
-    labels: list[Any]
-    groups: list[Any] | None
-    unlabelled: list[str]  # The texts whose label was missing.
-    columns: int | None  # The width of `y`, if it was a 0/1 matrix.
-
-
-def _indicator_rows(y: Any) -> tuple[list[Any], int] | None:
+def _indicator_rows(y: Any) -> tuple[list[Any], list[Any]] | None:
     shape: Any = getattr(y, "shape", ())
     if len(shape) != 2 or shape[1] < 2:
         return None
@@ -29,10 +25,24 @@ def _indicator_rows(y: Any) -> tuple[list[Any], int] | None:
             "Otherwise pass one column, or a list of labels for each text."
         )
     matrix = csr_array(y if issparse(y) else np.asarray(y, np.int8)) != 0
-    return [row.tolist() for row in np.split(matrix.indices, matrix.indptr[1:-1])], shape[1]
+    names = as_labels(list(getattr(y, "columns", range(shape[1]))), "y.columns")
+    if None in names or len(set(names)) < len(names):
+        raise InputError("y has blank or repeated column names. Give each label a name of its own.")
+    rows = np.split(matrix.indices, matrix.indptr[1:-1])
+    return [[names[column] for column in row] for row in rows], names
 
 
-def examples_of(X: Any, y: Any, groups: Any = None) -> Examples:
+def _not_used_up(texts: Iterator[str]) -> Iterator[str]:
+    if (first := next(texts, None)) is None:
+        logger.warning(
+            "`unlabelled` is empty. An iterator serves one fit only: use a list for more."
+        )
+    else:
+        yield from chain([first], texts)
+
+
+def examples_of(X: Any, y: Any, unlabelled: Any = None, groups: Any = None) -> Examples:
+    """Texts without a label join `unlabelled`. `classes` is set only if `y` is a 0/1 matrix."""
     if y is None:
         raise InputError("y is None. Pass one label for each text.")
     texts = list(as_texts(X))
@@ -45,10 +55,13 @@ def examples_of(X: Any, y: Any, groups: Any = None) -> Examples:
                 "each text; texts without labels go in `unlabelled`."
             )
     kept = [row for row, label in enumerate(labels) if label is not None]
+    spare = [text for text, label in zip(texts, labels, strict=True) if label is None]
     return Examples(
         [texts[row] for row in kept],
         [labels[row] for row in kept],
+        chain(
+            spare, () if unlabelled is None else _not_used_up(as_texts(unlabelled, "unlabelled"))
+        ),
         None if keys is None else [keys[row] for row in kept],
-        [text for text, label in zip(texts, labels, strict=True) if label is None],
         columns,
     )

@@ -1,15 +1,16 @@
 """From probabilities to labels. Metrics and class weights act here, and leave confidence true."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ownwords.classify.metrics import Tally
 from ownwords.classify.targets import Targets
-from ownwords.runtime.arrays import Floats, Ints, check_array
+from ownwords.runtime.arrays import Array, Floats, Ints, check_array
 
+Gains = Floats | Literal["balanced"] | None  # What missing each class costs.
 _THRESHOLDS = np.linspace(0.05, 0.7, 27)
 # How far to favour rare classes, as powers of their shares. Of equal scores, the first wins.
 _POWERS = {"balanced_accuracy": [1.0], "macro_f1": [0.5, 0.25, 0.75, 0.0, 1.0]}
@@ -24,17 +25,26 @@ class Decision:
     multi: bool = False
     never_empty: bool = True
 
-    def ranking(self, chances: Floats, k: int) -> Ints:
-        margins = chances / self.bars
+    def _bars(self, known: Array | None) -> Floats:
+        """A text with no known word gets the commonest class, however rare ones are favoured."""
+        return self.bars if known is None else np.where(known[:, None], self.bars, 0.5)
+
+    def ranking(self, chances: Floats, k: int, known: Array | None = None) -> Ints:
+        margins = chances / self._bars(known)
         return margins.argmax(1)[:, None] if k == 1 else np.argsort(-margins, 1, "stable")[:, :k]
 
-    def choose(self, chances: Floats) -> csr_array:
-        best, rows = self.ranking(chances, 1)[:, 0], np.arange(len(chances) + 1)
+    def choose(self, chances: Floats, known: Array | None = None) -> csr_array:
+        best, rows = self.ranking(chances, 1, known)[:, 0], np.arange(len(chances) + 1)
         if not self.multi:
             return csr_array((np.ones(len(best), np.float32), best, rows), chances.shape)
-        chosen = chances >= self.bars
+        chosen = chances >= self._bars(known)
         chosen[rows[:-1], best] |= self.never_empty
         return csr_array(chosen, dtype=np.float32)
+
+    def weighted(self, gains: Floats) -> Self:
+        """Return the rule for when missing each class costs `gains` times as much."""
+        bars = self.bars / (gains * (1 - self.bars) + self.bars if self.multi else gains)
+        return replace(self, bars=bars)
 
     def state(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -46,16 +56,21 @@ class Decision:
 
 
 def tune_decision(
-    chances: Floats, targets: Targets, prior: Floats, metric: str, gains: Floats | None
+    chances: Floats, targets: Targets, prior: Floats, metric: str, gains: Gains
 ) -> Decision:
-    """Suit the rule to `metric` on held-out rows, unless the user gave class weights (`gains`)."""
+    """Suit the rule to `metric` on held-out rows, then apply the user's class weights."""
+    if isinstance(gains, str):
+        return Decision(prior, targets.multi, bool(np.diff(targets.matrix.indptr).all()))
+    tuned = _suited(chances, targets, prior, metric)
+    return tuned if gains is None else tuned.weighted(gains)
+
+
+def _suited(chances: Floats, targets: Targets, prior: Floats, metric: str) -> Decision:
     never_empty = bool(np.diff(targets.matrix.indptr).all())
 
     def score(decision: Decision) -> float:
         return float(getattr(Tally.of(targets.matrix, decision.choose(chances)), metric))
 
-    if gains is not None:
-        return Decision(1 / (gains + targets.multi), targets.multi, never_empty)
     if not targets.multi:
         rules = [Decision(prior**power) for power in _POWERS.get(metric, [0.0])]
         return max(rules, key=score) if len(rules) > 1 else rules[0]

@@ -2,40 +2,83 @@
 
 from typing import ClassVar
 
-from ownwords.classify.learner import Material
+from scipy.sparse import csr_array, vstack
+
+from ownwords.classify.candidates import Candidate
+from ownwords.classify.learner import Material, Watch
 from ownwords.classify.member import Member
 from ownwords.classify.targets import Targets
 from ownwords.encoders.base import Encoder
 from ownwords.encoders.content import ContentEncoder
 from ownwords.encoders.content_training import ContentSettings
 from ownwords.encoders.products import rows_from
+from ownwords.encoders.sparse import text_frequencies
 from ownwords.runtime.threads import Workers
 from ownwords.text.documents import Documents
 
-_SPARE = 5
+_PLENTY, _MOST_LOST = 4, 0.005
+_SMALL = 2500  # Texts.
 
 
 class Frozen:
     name: str
     encoder: Encoder
 
-    def fit(self, documents: Documents, targets: Targets, seed: int, workers: Workers) -> Member:
+    def encoder_for(self, documents: Documents, seed: int, workers: Workers) -> Encoder:
+        return self.encoder
+
+    def fit(
+        self,
+        documents: Documents,
+        targets: Targets,
+        seed: int,
+        workers: Workers,
+        watch: Watch | None = None,
+    ) -> Member:
         from ownwords.classify.logistic import fit_logistic  # Prediction needs no optimiser.
 
-        head = fit_logistic(self.encoder.encode(documents, workers), targets, seed, workers)
-        return Member(self.name, self.encoder, *head)
+        encoder = self.encoder_for(documents, seed, workers)
+        head = fit_logistic(encoder.encode(documents, workers), targets, seed, workers)
+        return Member(self.name, encoder, *head)
+
+
+def _can_do_without(labelled: Documents, others: csr_array) -> bool:
+    """Tell whether the unlabelled texts are plenty, and hold the words that labelled ones share."""
+    if others.nnz < _PLENTY * labelled.counts.nnz:
+        return False
+    own = text_frequencies(labelled.counts) * labelled.ngrams.unigrams
+    lost = (own >= 3) & (text_frequencies(others) < ContentSettings.min_texts)
+    return bool(own[lost].sum() <= _MOST_LOST * own.sum())
 
 
 class Content(Frozen):
+    """The encoder treats texts that it was trained on a little differently from new ones.
+
+    That skews held-out scores and confidence. So labelled texts are left out of its training where
+    they can be, and a small corpus, where the skew is large, gets an encoder for each split.
+    """
+
     name = "content"
     encoder_type: ClassVar[type] = ContentEncoder
 
-    def __init__(self, material: Material, seed: int, workers: Workers) -> None:
+    def __init__(
+        self, material: Material, candidate: Candidate, seed: int, workers: Workers
+    ) -> None:
         counts, labelled = material.counts, material.labelled
-        # The encoder treats texts it was trained on a little differently from new ones, which
-        # skews the head and its calibration. So labelled texts are left out where they can be.
-        if counts.nnz >= _SPARE * labelled.counts.nnz:
-            counts = rows_from(counts, len(labelled))
+        others, self._others = rows_from(counts, len(labelled)), None
+        if _can_do_without(labelled, others):
+            counts = others
+        elif counts.shape[0] <= _SMALL:
+            self._others = others
         self.encoder = ContentEncoder.learn(
             counts, labelled.ngrams, ContentSettings(), seed, workers
         )
+        self._texts = counts.shape[0]
+
+    def encoder_for(self, documents: Documents, seed: int, workers: Workers) -> Encoder:
+        if self._others is None or len(documents) + self._others.shape[0] == self._texts:
+            return self.encoder
+        counts = vstack([documents.counts, self._others], "csr")
+        if not counts.nnz:
+            return self.encoder
+        return ContentEncoder.learn(counts, documents.ngrams, ContentSettings(), seed, workers)

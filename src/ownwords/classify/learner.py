@@ -1,14 +1,19 @@
 """What a classification method is given, and what it must provide."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import ClassVar, Protocol, Self
+from time import perf_counter
+from typing import Any, ClassVar, Protocol, Self
 
+import numpy as np
 from scipy.sparse import csr_array
 
+from ownwords.classify.candidates import Candidate
 from ownwords.classify.member import Member
 from ownwords.classify.targets import Targets
+from ownwords.encoders.products import row_sums
+from ownwords.runtime.arrays import Floats
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.threads import Workers
 from ownwords.text.corpus import Corpus
@@ -17,13 +22,24 @@ from ownwords.text.ngrams import Ngrams
 from ownwords.text.tokenizer import Tokenizer
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Material:
     """All the texts, read once, the labelled ones first. It holds no label."""
 
     corpus: Corpus
     counts: csr_array
     labelled: Documents
+    saved_seconds: float = 0.0  # What `once` has spared; it still counts as a candidate's cost.
+    _made: dict[str, tuple[Any, float]] = field(default_factory=dict)
+
+    def once(self, name: str, make: Callable[[], Any]) -> Any:
+        """Return something that several candidates share, making it the first time."""
+        if name in self._made:
+            self.saved_seconds += self._made[name][1]
+        else:
+            started = perf_counter()
+            self._made[name] = make(), perf_counter() - started
+        return self._made[name][0]
 
     @classmethod
     def read(
@@ -37,8 +53,21 @@ class Material:
         ngrams = Ngrams.learn(corpus)
         counts = ngrams.count(corpus, workers)
         own = counts if len(corpus) == len(texts) else counts[: len(texts)]
+        wordless = (row_sums(own, ngrams.wordlike.take(own.indices)) == 0) & (
+            np.diff(own.indptr) > 0
+        )
+        if wordless.mean() > 0.1:  # Texts such as emoticons: here, symbols are the words.
+            ngrams = replace(ngrams, punctuation=np.zeros_like(ngrams.punctuation))
         ids, offsets = corpus.ids(0, len(texts))
         return cls(corpus, counts, Documents(texts, corpus.vocabulary, ids, offsets, ngrams, own))
+
+
+class Watch(Protocol):
+    """Methods that train in epochs report their scores for `documents` after each."""
+
+    documents: Documents
+
+    def record(self, scores: Floats, loss: float, seconds: float) -> None: ...
 
 
 class Learner(Protocol):
@@ -46,7 +75,16 @@ class Learner(Protocol):
 
     encoder_type: ClassVar[type]  # Rebuilds its encoder from a saved model.
 
-    def __init__(self, material: Material, seed: int, workers: Workers) -> None: ...
+    def __init__(
+        self, material: Material, candidate: Candidate, seed: int, workers: Workers
+    ) -> None: ...
 
-    def fit(self, documents: Documents, targets: Targets, seed: int, workers: Workers) -> Member:
+    def fit(
+        self,
+        documents: Documents,
+        targets: Targets,
+        seed: int,
+        workers: Workers,
+        watch: Watch | None = None,
+    ) -> Member:
         """Learn from these rows alone; every choice that uses labels is made in here."""

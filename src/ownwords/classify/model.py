@@ -64,7 +64,7 @@ class Classifier:
 
     def _explain(self, documents: Documents, found: Predictions) -> Iterator[list[str]]:
         """Name the words that most favour each text's labels: for one label, over the next best."""
-        contrasts = found.chosen.toarray()
+        contrasts, spell = found.chosen.toarray(), self.tokenizer.spell
         if not self.decision.multi:
             contrasts[np.arange(len(contrasts)), found.ranking(2)[:, 1]] = -1
         parts: list[Iterable[tuple[list[str], Floats]]] = [
@@ -74,7 +74,7 @@ class Classifier:
             totals: Counter[str] = Counter()
             for names, values in shares:
                 for name, value in zip(names, values.tolist(), strict=True):
-                    totals[name] += value
+                    totals[spell(name)] += value
             del totals[""]
             yield [name for name, total in totals.most_common(EXPLAINING_WORDS) if total > 0]
 

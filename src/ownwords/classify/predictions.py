@@ -39,10 +39,16 @@ class Predictions:
 
     @cached_property
     def chosen(self) -> csr_array:
-        return self.decision.choose(self.chances)
+        return self.decision.choose(self.chances, self.known)
 
     def ranking(self, k: int) -> Ints:
-        return self.decision.ranking(self.chances, k)
+        return self.decision.ranking(self.chances, k, self.known)
+
+    def runners_up(self, k: int) -> Ints:
+        """Return each text's best `k` classes that were not chosen; -1 where none is left."""
+        left = np.where(self.chosen.toarray() > 0, -1, self.chances)
+        ranked = self.decision.ranking(left, max(k, 2), self.known)[:, :k]
+        return np.where(np.take_along_axis(left, ranked, 1) < 0, -1, ranked)
 
     @cached_property
     def labels(self) -> list[list[Any]]:

@@ -5,7 +5,8 @@ from typing import ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from ownwords.classify.learner import Material
+from ownwords.classify.candidates import Candidate
+from ownwords.classify.learner import Material, Watch
 from ownwords.classify.member import Member
 from ownwords.classify.svm import fit_svm
 from ownwords.classify.targets import Targets
@@ -23,19 +24,28 @@ class TfIdf:
     encoder_type: ClassVar[type] = Bag
     strength = 1.0  # The SVM's C.
 
-    def __init__(self, material: Material, seed: int, workers: Workers) -> None:
+    def __init__(
+        self, material: Material, candidate: Candidate, seed: int, workers: Workers
+    ) -> None:
         """Nothing is prepared: even idf comes from the training rows alone."""
 
     def bag(self, documents: Documents, frequencies: Ints, limit: int) -> Bag:
         features = np.flatnonzero(frequencies)[:limit]
-        return Bag(features, idf(frequencies[features], len(documents)), tfidf=True)
+        return Bag(features, idf(frequencies[features], len(documents)), "tfidf")
 
     def fit_class(
         self, matrix: csr_array, positive: Array, costs: Floats, seed: int
     ) -> tuple[Floats, float]:
         return fit_svm(matrix, positive, costs, np.ones(matrix.shape[1], np.float32), seed)
 
-    def fit(self, documents: Documents, targets: Targets, seed: int, workers: Workers) -> Member:
+    def fit(
+        self,
+        documents: Documents,
+        targets: Targets,
+        seed: int,
+        workers: Workers,
+        watch: Watch | None = None,
+    ) -> Member:
         classes = len(targets.classes)
         limit = max(MAX_WEIGHTS // classes, 10_000)
         bag = self.bag(documents, text_frequencies(documents.counts), limit)

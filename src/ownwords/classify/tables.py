@@ -46,9 +46,10 @@ class Layout:
         labels = [SEPARATOR.join(map(str, row)) if multi else row[0] for row in found.labels]
         notes = ["" if known else NO_KNOWN_WORD for known in found.known.tolist()]
         columns = [labels, found.confidence.round(4).tolist(), notes]
-        for ranked in found.ranking(self.top_k).T[1:]:
-            columns.append([found.classes[column] for column in ranked.tolist()])
-            columns.append(found.chances[np.arange(len(ranked)), ranked].round(4).tolist())
+        for ranked in found.runners_up(self.top_k - 1).T[: len(found.classes) - 1]:
+            chances = found.chances[np.arange(len(ranked)), ranked].round(4).tolist()
+            columns.append([found.classes[i] if i >= 0 else None for i in ranked.tolist()])
+            columns.append([p if i >= 0 else None for i, p in zip(ranked, chances, strict=True)])
         if found.words is not None:
             columns.append(["; ".join(words) for words in found.words])
         return columns

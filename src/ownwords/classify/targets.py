@@ -43,6 +43,8 @@ class Targets:
         cls, labels: Sequence[Any], multi: bool | None = None, known: Sequence[Any] | None = None
     ) -> Self:
         """With `multi` None, the task is multi-label if any row's labels are a list."""
+        if multi not in (None, True, False):
+            raise InputError(f"multi_label is {multi!r}. Give True, False or None.")
         if multi is None:
             multi = any(isinstance(label, list) for label in labels)
         rows = [parts_of(label, multi) for label in labels]
@@ -51,11 +53,11 @@ class Targets:
                 f"A row has the labels {odd!r}, but multi-label is turned off. Give each row one "
                 "label, or leave that option out."
             )
-        distinct = known or dict.fromkeys(part for row in rows for part in row)
-        classes = sorted(distinct, key=lambda c: (1, c) if isinstance(c, str) else (0, c))
+        distinct = dict.fromkeys(part for row in rows for part in row)
+        classes = list(known or sorted(distinct, key=lambda c: (isinstance(c, str), c)))
         number = {label: i for i, label in enumerate(classes)}
         matrix = indicator([[number[part] for part in row] for row in rows], len(classes))
-        return cls(classes, matrix, multi, np.arange(len(rows)))
+        return cls(classes, matrix, bool(multi), np.arange(len(rows)))
 
     def check(self) -> None:
         rows, classes = self.matrix.shape

@@ -5,8 +5,9 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+from ownwords.cli.fitting import save_fitted
 from ownwords.cli.options import Json, Output, Quiet, Seed, Threads
-from ownwords.cli.results import show_evaluation, show_fit
+from ownwords.cli.results import show_comparison, show_evaluation
 from ownwords.cli.terminal import answer, reporting, say
 from ownwords.runtime.errors import InputError
 
@@ -28,7 +29,7 @@ def _claim(folder: Path) -> None:
 def _show(result: dict[str, Any]) -> None:
     folder = Path(result["folder"])
     say("Which part of SciPy is a docstring from? Most labels were hidden.", "")
-    show_fit(result["fit"])
+    show_comparison(result["fit"])
     say("", "On docstrings that were kept out of all training:", "")
     show_evaluation(result["evaluation"])
     train, test, model = (shlex.quote(str(folder / n)) for n in ("train.csv", "test.csv", "model"))
@@ -63,7 +64,8 @@ def demo(
     from ownwords.files.docstrings import scipy_docstrings
     from ownwords.files.writers import open_writer
     from ownwords.studies.evaluation import evaluate
-    from ownwords.studies.selection import FitSettings, fit_best
+    from ownwords.studies.selection import fit_best
+    from ownwords.studies.settings import Examples, Settings
 
     with reporting(quiet):
         _claim(output)
@@ -75,9 +77,8 @@ def demo(
             with open_writer(output / name, ["text", "label"], escape_formulas=True) as writer:
                 writer.write(part)
         seen, unseen = read_labelled(output / "train.csv"), read_labelled(output / "test.csv")
-        settings = FitSettings(seed=seed, threads=threads)
-        model = fit_best(seen.texts, seen.labels, seen.unlabelled, None, settings)
-        model.save(output / "model")
+        examples = Examples(seen.texts, seen.labels, seen.unlabelled)
+        model, findings = fit_best(examples, Settings(seed=seed, threads=threads))
+        fitted = save_fitted(model, findings, output / "model", output / "model", True)
         scores = evaluate(model, unseen.texts, unseen.labels, threads)
-    fitted = {**model.about, "classes": model.classes, "model": str(output / "model")}
     answer({"folder": str(output), "fit": fitted, "evaluation": scores}, json, _show)

@@ -1,10 +1,14 @@
 """The commands `fit` and `compare`."""
 
 import logging
+import shlex
+import sys
+from dataclasses import dataclass
 from itertools import chain
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from ownwords.cli.options import (
     INFERRED,
@@ -13,6 +17,7 @@ from ownwords.cli.options import (
     Output,
     Quiet,
     Reading,
+    Scheduler,
     Seed,
     Source,
     Sources,
@@ -21,12 +26,89 @@ from ownwords.cli.options import (
     check_sources,
     extra_texts,
 )
-from ownwords.cli.results import show_fit
+from ownwords.cli.results import show_comparison
 from ownwords.cli.terminal import answer, reporting
+from ownwords.cli.vector_options import Opening
 from ownwords.runtime.errors import InputError
+from ownwords.vectors.plan import Start, Update
+
+if TYPE_CHECKING:
+    from ownwords.classify.model import Classifier
+    from ownwords.studies.findings import Findings
+    from ownwords.studies.settings import Examples, Settings
 
 logger = logging.getLogger(__name__)
-Metric = Literal["accuracy", "balanced_accuracy", "macro_f1", "micro_f1"]
+Data = Annotated[
+    Source,
+    Parameter(
+        help="A table of texts and labels, a fastText file, or a folder with one subfolder per "
+        "label. Rows with an empty label count as unlabelled text."
+    ),
+]
+NoExamples = Annotated[bool, Parameter(help="Quote none of your texts in the report.")]
+
+
+@Parameter(name="*", group=Group("Candidates and judging", sort_key=0))
+@dataclass(frozen=True)
+class Choices:
+    """What to try, and how to judge it.
+
+    Parameters
+    ----------
+    unlabelled
+        More texts of the same kind, without labels. Repeat it for several files.
+    method
+        One of `ownwords methods`. Repeat it for several. The default is auto.
+    vectors
+        Word vectors in any known format, to offer as further candidates. Repeat it for several.
+    encoder
+        A folder saved by `encoder train`, likewise.
+    start
+        Where the table of nbow starts. Repeat it for several.
+    update
+        Which rows of that table training may move. Repeat it for several.
+    epochs
+        Passes of nbow over the labelled texts: by default 10, or more for few texts.
+    metric
+        What to choose by. The default is accuracy, or macro_f1 with several labels a text.
+    class_weight
+        `balanced`, or LABEL=NUMBER to make mistakes on a label count that many times.
+    multi_label
+        Whether | joins several labels in a cell. By default, yes if any label contains it.
+    group
+        A column, such as a customer, whose rows must stay on one side of every split.
+    """
+
+    unlabelled: Sources = ()
+    method: tuple[str, ...] = ("auto",)
+    vectors: tuple[str, ...] = ()
+    encoder: tuple[str, ...] = ()
+    start: tuple[Start, ...] = ()
+    update: tuple[Update, ...] = ()
+    epochs: int | None = None
+    metric: Literal["accuracy", "balanced_accuracy", "macro_f1", "micro_f1"] | None = None
+    class_weight: tuple[str, ...] = ()
+    multi_label: Annotated[bool | None, Parameter(negative="--no-multi-label")] = None
+    group: str | None = None
+    tokenizer: TokenizerName = "words"
+
+    def read(
+        self, data: str, reading: Reading, label: str | None, **running: Any
+    ) -> tuple["Examples", "Settings"]:
+        from ownwords.files.datasets import read_labelled
+        from ownwords.studies.settings import Examples, Settings
+
+        check_sources([data, *self.unlabelled])
+        options, weights = reading.options(label, self.group), _class_weight(self.class_weight)
+        rows = read_labelled(data, options)
+        more = chain(rows.unlabelled, extra_texts(self.unlabelled, options, rows.text_name))
+        multi = _has_several(rows.labels) if self.multi_label is None else self.multi_label
+        tried = self.method, self.vectors + self.encoder, self.start, self.update, self.epochs
+        settings = Settings(*tried, self.metric, weights, multi, self.tokenizer, **running)
+        return Examples(rows.texts, rows.labels, more, rows.groups), settings
+
+
+_AUTO, _WHOLE = Choices(), Opening()
 
 
 def _class_weight(values: tuple[str, ...]) -> str | dict[str, float] | None:
@@ -52,22 +134,41 @@ def _has_several(labels: list[Any]) -> bool | None:
     return True
 
 
+def _save_report(findings: "Findings", folder: Path, examples: bool) -> dict[str, Any]:
+    """Write the report, and return the results without the parts that quote texts."""
+    from ownwords.report.comparison import write_report
+
+    results = findings.results
+    results["run"]["command"] = shlex.join(["ownwords", *sys.argv[1:]])
+    write_report(folder, results, findings.map_vectors, examples=examples)
+    shown = {k: v for k, v in results.items() if k not in ("map", "mistakes", "coverage")}
+    return {**shown, "report": str(folder / "report.html"), "examples": examples}
+
+
+def save_fitted(
+    model: "Classifier", findings: "Findings", output: Path, report: Path, examples: bool
+) -> dict[str, Any]:
+    from ownwords.report.comparison import remove_report
+
+    model.save(output)
+    remove_report(output)  # It would describe the model that was there before.
+    return {**_save_report(findings, report, examples), "model": str(output)}
+
+
 def fit(
-    data: Source,
+    data: Data,
     /,
     *,
     output: Output,
-    unlabelled: Sources = (),
-    method: tuple[str, ...] = ("auto",),
-    metric: Metric | None = None,
-    class_weight: tuple[str, ...] = (),
-    multi_label: Annotated[bool | None, Parameter(negative="--no-multi-label")] = None,
-    group: str | None = None,
-    tokenizer: TokenizerName = "words",
+    report: Path | None = None,
+    no_examples: NoExamples = False,
+    choices: Choices = _AUTO,
+    opening: Opening = _WHOLE,
     label: Label = None,
     reading: Reading = INFERRED,
     seed: Seed = 0,
     threads: Threads = None,
+    scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
 ) -> None:
@@ -75,44 +176,73 @@ def fit(
 
     Parameters
     ----------
-    data
-        A table of texts and labels, a fastText file, or a folder with one subfolder per label.
-        Rows with an empty label count as unlabelled text.
     output
         The folder to save the model in.
-    unlabelled
-        More texts of the same kind, without labels. Repeat it for several files.
-    method
-        One of `ownwords methods`. Repeat it to choose among several. The default is auto.
-    metric
-        What to choose by. The default is accuracy, or macro_f1 with several labels a text.
-    class_weight
-        `balanced`, or LABEL=NUMBER to make mistakes on a label count that many times.
-    multi_label
-        Whether | joins several labels in a cell. By default, yes if any label contains it.
-    group
-        A column, such as a customer, whose rows must stay on one side of every split.
+    report
+        The folder for report.html and results.json. By default, the model's.
     """
-    from ownwords.files.datasets import read_labelled
     from ownwords.files.folder import check_target
+    from ownwords.report.comparison import check_report_folder
+    from ownwords.studies.selection import fit_best
 
     with reporting(quiet):
-        check_sources([data, *unlabelled])
         check_target(output)
-        options = reading.options(label, group)
-        rows = read_labelled(data, options)
-        from ownwords.studies.selection import FitSettings, fit_best
+        check_report_folder(report or output)
+        running = {"seed": seed, "threads": threads, "scheduler": scheduler}
+        given = choices.read(data, reading, label, opening=opening.options(threads), **running)
+        result = save_fitted(*fit_best(*given), output, report or output, not no_examples)
+    answer(result, json, show_comparison)
 
-        settings = FitSettings(
-            method=method[0] if len(method) == 1 else method,
-            metric=metric,
-            class_weight=_class_weight(class_weight),
-            multi_label=_has_several(rows.labels) if multi_label is None else multi_label,
-            tokenizer=tokenizer,
-            seed=seed,
-            threads=threads,
-        )
-        more = chain(rows.unlabelled, extra_texts(unlabelled, options, rows.text_name))
-        model = fit_best(rows.texts, rows.labels, more, rows.groups, settings)
-        model.save(output)
-    answer({**model.about, "classes": model.classes, "model": str(output)}, json, show_fit)
+
+def _counts(value: str) -> list[int]:
+    try:
+        return [int(part) for part in value.split(",")] if value else []
+    except ValueError:
+        raise InputError(
+            f"--label-counts is {value!r}. Give whole numbers with commas between, as in 100,500."
+        ) from None
+
+
+def compare(
+    data: Data,
+    /,
+    *,
+    output: Output,
+    trials: Annotated[int, Parameter(show_default=True)] = 5,
+    label_counts: str = "",
+    study: Literal["nbow"] | None = None,
+    no_examples: NoExamples = False,
+    choices: Choices = _AUTO,
+    opening: Opening = _WHOLE,
+    label: Label = None,
+    reading: Reading = INFERRED,
+    seed: Seed = 0,
+    threads: Threads = None,
+    scheduler: Scheduler = None,
+    quiet: Quiet = False,
+    json: Json = False,
+) -> None:
+    """Find out which representation serves your data best, and write a report.
+
+    Parameters
+    ----------
+    output
+        The folder for the report. Finished trials are kept there, so a second run resumes.
+    trials
+        How many splits every candidate is trained and scored on.
+    label_counts
+        Draw label curves through these numbers of labels, such as 100,500,2000.
+    study
+        Run the study of learned, frozen and fine-tuned embeddings, on one --vectors.
+    """
+    from ownwords.report.comparison import check_report_folder
+    from ownwords.studies.comparison import run_comparison
+
+    with reporting(quiet):
+        check_report_folder(output)
+        counts, running = _counts(label_counts), {"seed": seed, "threads": threads}
+        opened = {"opening": opening.options(threads), "scheduler": scheduler}
+        given = choices.read(data, reading, label, **opened, **running)
+        findings = run_comparison(*given, trials, counts, study, output)
+        result = _save_report(findings, output, not no_examples)
+    answer(result, json, show_comparison)

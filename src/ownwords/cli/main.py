@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import Any
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 import ownwords
 from ownwords.cli import classify, demo, embed, fitting, methods, training, vectors
@@ -28,6 +28,7 @@ app = App(
 COMMANDS: list[Any] = [
     demo.demo,
     fitting.fit,
+    fitting.compare,
     classify.predict,
     classify.evaluate,
     embed.embed,
@@ -48,7 +49,9 @@ def run(arguments: Sequence[str]) -> int:
     except CycloptsError as error:
         error.verbose = False
         command = " ".join(["ownwords", *(error.command_chain or ())])
-        complain(f"{error} See `{command} --help`.")
+        unused = isinstance(error, UnusedCliTokensError)
+        hint = " Check the spelling of options, and repeat one for each of its values." * unused
+        complain(f"{error}{hint} See `{command} --help`.")
         return 2
     except InputError as error:
         complain(str(error))

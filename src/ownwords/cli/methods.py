@@ -19,7 +19,7 @@ def _show(rows: list[dict[str, Any]]) -> None:
 
 def methods(*, json: Json = False) -> None:
     """List the methods, and what each needs."""
-    tried = ", ".join(method.name for method in METHODS if method.auto)
+    tried = ", ".join(method.name for method in METHODS if method.auto and not method.takes)
     auto = ("classify", "auto", f"the default: the best of {tried} and their blends", "labels")
     known = [auto, *((m.job, m.name, m.summary, m.needs) for m in METHODS)]
     rows = [

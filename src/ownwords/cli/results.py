@@ -1,4 +1,4 @@
-"""The results of `fit` and `evaluate`, laid out for a person."""
+"""The results of `fit`, `compare` and `evaluate`, laid out for a person."""
 
 from typing import Any
 
@@ -29,7 +29,7 @@ def show_ranking(result: dict[str, Any]) -> None:
     show_table(header, rows, "llrrrr")
 
 
-def show_fit(result: dict[str, Any]) -> None:
+def show_comparison(result: dict[str, Any]) -> None:
     say(
         f"{result['labelled']:,} labelled texts in {len(result['classes']):,} classes, and "
         f"{result['unlabelled']:,} unlabelled. Scores on {result['held_out']:,} held-out texts:",
@@ -39,7 +39,13 @@ def show_fit(result: dict[str, Any]) -> None:
     say("", result["verdict"])
     if len(result["candidates"]) > 2:
         say("The winner was picked on these same texts, so its score is a little optimistic.")
-    say(f"Refitted on all labels and saved in {result['model']}.")
+    say(*(result["study"]["findings"] if result["study"] else result["answers"]))
+    if result["curves"]:
+        say(result["curves"]["sentence"])
+    if "model" in result:
+        say(f"Refitted on all labels and saved in {result['model']}.")
+    quoting = " It quotes some of your texts; --no-examples leaves them out." * result["examples"]
+    say(f"The report is {result['report']}.{quoting}")
 
 
 def show_evaluation(result: dict[str, Any]) -> None:

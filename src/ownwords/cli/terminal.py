@@ -22,8 +22,13 @@ def plain(value: Any) -> Text:
     return Text(_CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(value)))
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit with status 1.
+
+
 def _console(stderr: bool = False) -> Console:
-    console = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
+    console = _Console(stderr=stderr, highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.soft_wrap, console.width = True, 1000
     return console

@@ -1,18 +1,11 @@
-"""Kernels for one step of the content encoder: cut texts in two, then update the table."""
+"""The kernel that cuts texts in two for the content encoder."""
 
 import numpy as np
 
 from ownwords.runtime.arrays import Floats, Ints
 from ownwords.runtime.kernels import kernel
 from ownwords.runtime.simd import (
-    LANES,
-    fma,
-    load,
-    prefetch_row,
     scramble,
-    splat,
-    store,
-    total,
     uniform,
 )
 
@@ -57,52 +50,3 @@ def draw_parts(
                     entry = first + (j + shift if j + shift < size else j + shift - size)
                     rows[ends[part]], weights[ends[part]] = indices[entry], values[entry]
                     ends[part] += 1
-
-
-@kernel
-def update_rows(
-    starts: Ints,
-    ends: Ints,
-    rows: Ints,
-    weights: Floats,
-    gradients: Floats,
-    table: Floats,
-    squares: Floats,
-    rate: float,
-    owner: int,
-    owners: int,
-    heads: Ints,
-    links: Ints,
-    touched: Ints,
-    summed: Floats,
-) -> None:
-    """Take one AdaGrad step, with one accumulator a row, on the rows that `owner` owns.
-
-    Each row adds its gradients in the order of the parts, so the number of owners changes nothing.
-    `heads` is all -1 before and after; the last three arrays are scratch.
-    """
-    width, count = table.shape[1], 0
-    for part in range(len(starts)):
-        for j in range(starts[part], ends[part]):
-            row = rows[j]
-            if np.uint32(row >> 4) % np.uint32(owners) == owner:
-                touched[count] = row
-                count += heads[row] < 0
-                links[j, 0], links[j, 1], heads[row] = heads[row], part, j
-    for i in range(count):
-        if i + 4 < count:
-            prefetch_row(table, touched[i + 4])
-        row = touched[i]
-        j, heads[row] = heads[row], -1
-        keep, square = splat(0.0), splat(0.0)
-        while j >= 0:
-            weight, source, square = splat(weights[j]), links[j, 1] * width, splat(0.0)
-            for k in range(0, width, LANES):
-                value = fma(weight, load(gradients, source + k), keep * load(summed, k))
-                store(summed, k, value)
-                square = fma(value, value, square)
-            j, keep = links[j, 0], splat(1.0)
-        squares[row] += total(square) / width
-        step = splat(-rate / np.sqrt(squares[row] + 1e-20))
-        for k in range(0, width, LANES):
-            store(table, row * width + k, fma(step, load(summed, k), load(table, row * width + k)))

@@ -34,6 +34,9 @@ def add_rows(
                 store(out, target + k, fma(wa, load(table, a * width + k), load(out, target + k)))
 
 
+PRESENCE, TFIDF, MEAN = range(3)
+
+
 @kernel
 def weigh(
     indptr: Ints,
@@ -41,26 +44,25 @@ def weigh(
     counts: Floats,
     column_of: Ints,
     weights: Floats,
-    tfidf: bool,
+    scheme: int,
     out_indptr: Ints,
     columns: Ints,
     values: Floats,
 ) -> None:
-    """Keep the entries that have a column, as weights or as unit rows of (1 + ln count) weights."""
+    """Keep the entries that have a column, and weigh them as `Bag` describes."""
     used = out_indptr[0]
     for row in range(len(indptr) - 1):
-        first, square = used, 0.0
+        first, square, tokens = used, 0.0, 0.0
         for j in range(indptr[row], indptr[row + 1]):
             if indices[j] < len(column_of) and column_of[indices[j]] >= 0:
                 column = column_of[indices[j]]
                 value = weights[column]
-                if tfidf and counts[j] > 1:
-                    value *= np.float32(1) + np.log(counts[j])
+                if scheme != PRESENCE and counts[j] > 1:
+                    value *= counts[j] if scheme == MEAN else np.float32(1) + np.log(counts[j])
                 columns[used], values[used] = column, value
-                square += value * value
-                used += 1
-        if tfidf and square > 0:
-            scale = np.float32(1 / np.sqrt(square))
+                square, tokens, used = square + value * value, tokens + counts[j], used + 1
+        if scheme != PRESENCE and square > 0:
+            scale = np.float32(1 / (tokens if scheme == MEAN else np.sqrt(square)))
             for j in range(first, used):
                 values[j] *= scale
         out_indptr[row + 1] = used

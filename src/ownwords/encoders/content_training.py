@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from ownwords.encoders._content import draw_parts, update_rows
+from ownwords.encoders._content import draw_parts
 from ownwords.encoders._products import add_rows
+from ownwords.encoders.optimisers import SparseAdaGrad, Sums, shares_of
 from ownwords.encoders.products import lengths_of, multiply, unit_rows
 from ownwords.runtime.arrays import Floats, Ints, aligned_copy, aligned_zeros, read_only
 from ownwords.runtime.progress import task
@@ -96,31 +97,26 @@ def train_table(
     room = 2 * size * settings.most
     starts, ends = np.arange(0, room, settings.most), np.zeros(2 * size, np.int64)
     rows, weights = np.zeros(room, np.int32), np.zeros(room, np.float32)
-    sums, squares = aligned_zeros(2 * size, table.shape[1]), np.zeros(len(table), np.float32)
-    heads, owners = np.full(len(table), -1, np.int32), min(workers.count, 16)
-    scratch = [
-        (np.zeros((room, 2), np.int32), np.zeros(room + 1, np.int32), sums[0].copy())
-        for _ in range(owners)
-    ]
+    parts, sums = Sums(starts, ends, rows, weights), aligned_zeros(2 * size, table.shape[1])
+    optimiser, shares = (
+        SparseAdaGrad(table, workers),
+        shares_of(room * table.shape[1] // 4, workers),
+    )
 
-    def forward(owner: int) -> None:
-        first, last = size * owner // owners, size * (owner + 1) // owners
+    def forward(share: int) -> None:
+        first, last = size * share // len(shares), size * (share + 1) // len(shares)
         own = slice(2 * first, 2 * last)
-        parts = starts[own], ends[own], rows, weights
+        dealt = starts[own], ends[own], rows, weights
         dealing = settings.shares, settings.most, settings.span, draw
-        draw_parts(*entries, batch[first:last], *dealing, *parts)
+        draw_parts(*entries, batch[first:last], *dealing, *dealt)
         sums[own] = 0
-        add_rows(*parts, read_only(table), sums[own])
-
-    def backward(owner: int) -> None:
-        step = gradients, table, squares, settings.rate
-        update_rows(starts, ends, rows, weights, *step, owner, owners, heads, *scratch[owner])
+        add_rows(*dealt, read_only(table), sums[own])
 
     batches = _batches(texts, size, random)
     with task("Learning from the texts", steps) as progress:
         for _ in range(steps):
             batch, draw = next(batches), int(random.integers(2**62))
-            workers.run(forward, range(owners))
+            workers.run(forward, shares)
             loss, gradients = pair_loss(sums, settings.sharpness)
-            workers.run(backward, range(owners))
+            optimiser.step(parts, gradients, settings.rate)
             progress.advance(detail=f"loss {loss:.2f}")

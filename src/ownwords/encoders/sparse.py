@@ -9,11 +9,13 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ownwords.encoders._products import weigh
+from ownwords.encoders._products import MEAN, PRESENCE, TFIDF, weigh
 from ownwords.encoders.products import row_sums
 from ownwords.runtime.arrays import Array, Floats, Ints, check_array, ranges_of, read_only
 from ownwords.runtime.threads import SERIAL, Workers
 from ownwords.text.documents import Documents
+
+_SCHEMES = {"presence": PRESENCE, "tfidf": TFIDF, "mean": MEAN}
 
 
 def text_frequencies(counts: csr_array) -> Ints:
@@ -30,11 +32,15 @@ def idf(frequencies: Ints, texts: int) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Bag:
-    """A feature that occurs counts as its weight; with `tfidf`, rows are sublinear and unit."""
+    """How a text's features are weighed, by `scheme`.
+
+    "presence" gives each its weight; "tfidf" its weight times 1 + ln count, in rows of length 1;
+    "mean" its weight times its share of the counts.
+    """
 
     features: Ints
     weights: Floats
-    tfidf: bool = False
+    scheme: str = "presence"
 
     @property
     def width(self) -> int:
@@ -50,7 +56,7 @@ class Bag:
         bounds, indptr = counts.indptr.astype(np.int64), np.zeros(counts.shape[0] + 1, np.int64)
         columns, values = np.empty(counts.nnz, np.int32), np.empty(counts.nnz, np.float32)
         entries = np.asarray(counts.indices, np.int32), counts.data
-        settings = self._column_of, read_only(self.weights), self.tfidf
+        settings = self._column_of, read_only(self.weights), _SCHEMES[self.scheme]
         for first, last in ranges_of(bounds, 1 << 23):
             rows = slice(first, last + 1)
             weigh(bounds[rows], *entries, *settings, indptr[rows], columns, values)
@@ -86,7 +92,7 @@ class Bag:
 
     def state(self) -> dict[str, Any]:
         features = self.features.astype(np.int32)
-        return {"features": features, "weights": self.weights, "tfidf": self.tfidf}
+        return {"features": features, "weights": self.weights, "scheme": self.scheme}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
@@ -94,4 +100,6 @@ class Bag:
         if (np.diff(features, prepend=-1) <= 0).any():
             raise ValueError("an encoder's features are out of order")
         weights = check_array(state["weights"], "float32", len(features))
-        return cls(features, weights, bool(state["tfidf"]))
+        if state["scheme"] not in _SCHEMES:
+            raise ValueError("an encoder's weighting is unknown")
+        return cls(features, weights, state["scheme"])

@@ -16,7 +16,8 @@ class Method:
     summary: str
     needs: str = "labels"
     cost: int = 0  # Ranks training and prediction cost; the cheaper of two equals is preferred.
-    auto: bool = False  # Whether `auto` tries it.
+    auto: bool = False  # Whether `auto` tries it, given what it takes.
+    takes: str = ""  # "vectors" for one candidate per set of vectors, "plan" per start and update.
 
     def load(self) -> Any:
         module, attribute = self.target.split(":")
@@ -34,6 +35,15 @@ METHODS = (
     Method("classify", "content", "classify.frozen:Content",
            "text vectors learned from your own texts, and logistic regression",
            "labels; best with many unlabelled texts", cost=8, auto=True),
+    Method("classify", "mean", "classify.mean:Mean",
+           "the weighted mean of frozen word vectors, and logistic regression",
+           "labels, and --vectors or --encoder", cost=3, auto=True, takes="vectors"),
+    Method("classify", "nbow", "classify.nbow:Nbow",
+           "a neural bag of words", "labels; takes --start and --update", cost=4, auto=True,
+           takes="plan"),
+    Method("classify", "nbow-bigram", "classify.nbow:NbowBigram",
+           "a neural bag of words and word pairs, like fastText's classifier",
+           "labels; takes --start and --update", cost=6, takes="plan"),
     Method("vectors", "skipgram", "vectors.training.word2vec:SKIPGRAM",
            "word2vec: a word predicts its neighbours; the best all-rounder", "texts"),
     Method("vectors", "cbow", "vectors.training.word2vec:CBOW",
@@ -55,7 +65,8 @@ def methods_for(job: str) -> list[Method]:
 def find_method(job: str, name: str) -> Method:
     known = {method.name: method for method in methods_for(job)}
     if name not in known:
-        close = get_close_matches(str(name), known, 1)
+        names = [*["auto"] * (job == "classify"), *known]
+        close = get_close_matches(str(name), names, 1)
         hint = f"Did you mean {close[0]!r}? " if close else ""
-        raise InputError(f"There is no method {name!r}. {hint}Choose from: {', '.join(known)}.")
+        raise InputError(f"There is no method {name!r}. {hint}Choose from: {', '.join(names)}.")
     return known[name]

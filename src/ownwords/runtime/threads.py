@@ -17,13 +17,13 @@ _local = threading.local()
 
 
 def thread_count(threads: int | None) -> int:
-    """Resolve the `threads` option: None or -1 means every core that this process may use."""
-    if threads is None or threads == -1:
-        affinity = getattr(os, "sched_getaffinity", None)
-        return len(affinity(0)) if affinity else os.cpu_count() or 1
-    if not isinstance(threads, Integral) or threads < 1:
+    """Resolve the `threads` option: None or -1 means every core, -2 all but one, and so on."""
+    threads = -1 if threads is None else threads
+    if not isinstance(threads, Integral) or threads == 0:
         raise InputError(f"threads is {threads!r}. Give 1 or more, or leave it out for all cores.")
-    return int(threads)
+    affinity = getattr(os, "sched_getaffinity", None)
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    return int(threads) if threads > 0 else max(cores + 1 + int(threads), 1)
 
 
 def checkpoint() -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from ownwords.classify.calibration import Calibration, calibrate
-from ownwords.classify.decisions import Decision, tune_decision
+from ownwords.classify.decisions import Decision, Gains, tune_decision
 from ownwords.classify.losses import log_loss, probabilities
 from ownwords.classify.targets import Targets
 from ownwords.runtime.arrays import Array, Floats, Ints
@@ -44,9 +44,11 @@ class Judge:
         splits: Sequence[Split],
         trials: Sequence[Trial],
         metric: str,
-        gains: Floats | None,
+        gains: Gains,
+        prior: Floats | None = None,
     ) -> None:
-        self.metric, self.gains, self.prior = metric, gains, targets.prior
+        self.metric, self.gains = metric, gains
+        self.prior = targets.prior if prior is None else prior
         self.rows = np.concatenate([split.held for split in splits])
         self.split_of = np.repeat(np.arange(len(splits)), [len(split.held) for split in splits])
         self.targets = targets.take(self.rows)

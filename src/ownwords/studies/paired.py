@@ -17,6 +17,7 @@ class Bootstrap:
         self._truth = targets.matrix
         distinct, groups = np.unique(targets.groups, return_inverse=True)
         random, size = np.random.default_rng(seed), len(distinct)
+        self.groups = size
         draws = min(RESAMPLINGS, max(200, 10_000_000 // len(groups)))
         self._weights = np.empty((draws, len(groups)), np.float32, order="F")
         for weights in self._weights:
@@ -24,6 +25,12 @@ class Bootstrap:
 
     def scores(self, predicted: csr_array, metric: str) -> Floats:
         return getattr(Tally.of(self._truth, predicted, self._weights), metric)
+
+
+def score_interval(score: float, draws: Floats, groups: int) -> list[float]:
+    """Like `interval`, but a few rows that are all right, or all wrong, still leave doubt."""
+    (low, high), doubt = interval(draws), 3.84 / (groups + 3.84)  # Wilson's bound at 0 or 1.
+    return [min(low, 1 - doubt, score), max(high, doubt, score)]
 
 
 def interval(scores: Floats) -> list[float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ownwords.classify.metrics import Tally
 from ownwords.runtime.progress import task
 from ownwords.studies.judging import Judge, Outcome
-from ownwords.studies.paired import Bootstrap, interval
+from ownwords.studies.paired import Bootstrap, interval, score_interval
 
 _LARGEST_BLEND = 4
 _SAME_LOSS = 1.01  # Log losses within this factor count as equal.
@@ -52,33 +52,64 @@ def _loss(judge: Judge, outcome: Outcome) -> float:
     return float(outcome.losses @ judge.teachable / max(judge.teachable.sum(), 1))
 
 
-def rank(
-    judge: Judge, outcomes: list[Outcome], costs: Mapping[str, int], seed: int
-) -> list[Standing]:
-    """Return the winner, then the others from best to worst.
+@dataclass(frozen=True)
+class Gap:
+    """One candidate's score minus another's, with its paired 95% interval."""
+
+    size: float
+    low: float
+    high: float
+
+    @property
+    def is_gain(self) -> bool:
+        return self.low > 0
+
+    @property
+    def is_loss(self) -> bool:
+        return self.high < 0
+
+    def __str__(self) -> str:
+        size, low, high = (f"{100 * value:+.1f}" for value in (self.size, self.low, self.high))
+        return f"{size} points (likely {low} to {high})"
+
+
+class Ranking:
+    """`standings` holds the winner, then the others from best to worst.
 
     Of the candidates that are not clearly behind the top score, those with the lowest log loss
     remain, as it is far less noisy than a count of errors. The cheapest of them wins.
     """
-    bootstrap, metric = Bootstrap(judge.targets, seed), judge.metric
-    figures = {o: Tally.of(judge.targets.matrix, o.predicted).summary() for o in outcomes}
-    draws = {outcome: bootstrap.scores(outcome.predicted, metric) for outcome in outcomes}
-    ordered = sorted(outcomes, key=lambda o: (-figures[o][metric], _loss(judge, o)))
-    models = [outcome for outcome in ordered if outcome.members]
-    level = [o for o in models if interval(draws[models[0]] - draws[o])[0] <= 0]
-    lowest = min(_loss(judge, outcome) for outcome in level)
-    level = [outcome for outcome in level if _loss(judge, outcome) <= lowest * _SAME_LOSS]
-    winner = min(level, key=lambda outcome: sum(costs[name] for name in outcome.members))
-    return [
-        Standing(
-            outcome.name,
-            list(outcome.members),
-            figures[outcome][metric],
-            interval(draws[outcome]),
-            figures[winner][metric] - figures[outcome][metric],
-            interval(draws[winner] - draws[outcome]),
-            **figures[outcome],
-            log_loss=_loss(judge, outcome),
-        )
-        for outcome in sorted(ordered, key=lambda outcome: outcome is not winner)
-    ]
+
+    def __init__(
+        self, judge: Judge, outcomes: list[Outcome], costs: Mapping[str, int], seed: int
+    ) -> None:
+        self.bootstrap, metric = Bootstrap(judge.targets, seed), judge.metric
+        self.outcomes = {outcome.name: outcome for outcome in outcomes}
+        figures = {o.name: Tally.of(judge.targets.matrix, o.predicted).summary() for o in outcomes}
+        self._scores = {name: own[metric] for name, own in figures.items()}
+        self._draws = {o.name: self.bootstrap.scores(o.predicted, metric) for o in outcomes}
+        losses = {outcome.name: _loss(judge, outcome) for outcome in outcomes}
+        ordered = sorted(self.outcomes, key=lambda name: (-self._scores[name], losses[name]))
+        models = [name for name in ordered if self.outcomes[name].members]
+        level = [name for name in models if not self.gap(models[0], name).is_gain]
+        level = [
+            name for name in level if losses[name] <= min(losses[n] for n in level) * _SAME_LOSS
+        ]
+        winner = min(level, key=lambda name: sum(costs[m] for m in self.outcomes[name].members))
+        self.standings = [
+            Standing(
+                name,
+                list(self.outcomes[name].members),
+                self._scores[name],
+                score_interval(self._scores[name], self._draws[name], self.bootstrap.groups),
+                (gap := self.gap(winner, name)).size,
+                [gap.low, gap.high],
+                **figures[name],
+                log_loss=losses[name],
+            )
+            for name in sorted(ordered, key=lambda name: name != winner)
+        ]
+
+    def gap(self, first: str, second: str) -> Gap:
+        size = self._scores[first] - self._scores[second]
+        return Gap(size, *interval(self._draws[first] - self._draws[second]))

@@ -1,7 +1,8 @@
 """Splits of the labelled rows. Duplicate texts, and rows of one group, stay on one side."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -77,15 +78,27 @@ def check_groups(targets: Targets) -> None:
         )
 
 
+def _folds(targets: Targets, piles: int, seed: int) -> Iterator[Split]:
+    """Yield splits that hold out each pile in turn, without end: every round is dealt anew."""
+    for turn in count():
+        dealt = deal(targets, max(piles, len(targets) // _FOLD_ROWS), seed + turn)
+        for pile in np.unique(dealt):
+            yield Split(np.flatnonzero(dealt != pile), np.flatnonzero(dealt == pile))
+
+
+def repeated_splits(targets: Targets, trials: int, piles: int, seed: int) -> list[Split]:
+    return list(islice(_folds(targets, piles, seed), trials))
+
+
 def cross_validation(targets: Targets, seed: int) -> list[Split]:
     """Return five folds, or fewer where fewer already hold out enough rows to judge by."""
-    check_groups(targets)
-    piles = deal(targets, max(FOLDS, len(targets) // _FOLD_ROWS), seed)
     splits: list[Split] = []
-    for pile in np.unique(piles)[:FOLDS]:
-        splits.append(Split(np.flatnonzero(piles != pile), np.flatnonzero(piles == pile)))
-        held = targets.take(np.flatnonzero(piles <= pile))
+    for split in islice(_folds(targets, FOLDS, seed), FOLDS):
+        splits.append(split)
+        held = targets.take(np.concatenate([split.held for split in splits]))
         typical = np.sort(held.counts)[(len(held.counts) - 1) // 2]
-        if len(held) >= _ENOUGH_ROWS and typical >= _ENOUGH_PER_CLASS:
+        if len(held) >= len(targets) or (
+            len(held) >= _ENOUGH_ROWS and typical >= _ENOUGH_PER_CLASS
+        ):
             break
     return splits

@@ -1,75 +1,118 @@
-"""The trial runner: prepare each candidate once, then score all of them on the same splits."""
+"""One trial: train a prepared candidate on one split, score the held-out rows, and time it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import logging
+from collections.abc import Mapping
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
 from time import perf_counter
+from typing import Any
 
-from ownwords.classify.learner import Learner, Material
+import numpy as np
+
+from ownwords.classify.decisions import Decision
+from ownwords.classify.learner import Learner
+from ownwords.classify.losses import probabilities
+from ownwords.classify.member import Member
+from ownwords.classify.metrics import Tally
+from ownwords.classify.model import Classifier
+from ownwords.classify.predictions import batches
 from ownwords.classify.targets import Targets
 from ownwords.runtime.arrays import Floats
-from ownwords.runtime.errors import InputError
-from ownwords.runtime.methods import Method, find_method, methods_for
-from ownwords.runtime.progress import listening, task
-from ownwords.runtime.threads import Workers
+from ownwords.runtime.progress import listening
+from ownwords.runtime.threads import SERIAL, Workers
 from ownwords.studies.splits import Split
 from ownwords.text.documents import Documents
+from ownwords.text.tokenizer import Tokenizer
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
-    """A candidate whose work without labels is done."""
+class Order:
+    """A trial to run. With `measure`, the model's size and prediction speed are taken too."""
 
     name: str
-    cost: int
-    learner: Learner
-    seconds: float
+    number: int
+    split: Split
+    seed: int
+    measure: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One candidate, trained on one split."""
-
     name: str
     split: int
     scores: Floats  # (held-out rows, classes)
-    fit_seconds: float
+    epochs: list[dict[str, float]] = field(default_factory=list)
+    costs: dict[str, float] = field(default_factory=dict)
 
 
-def choose_methods(names: str | Sequence[str]) -> list[Method]:
-    """Resolve method names, each once; `auto` stands for all that need nothing but texts."""
-    chosen: list[Method] = []
-    for name in [names] if isinstance(names, str) else names:
-        automatic = [method for method in methods_for("classify") if method.auto]
-        chosen += automatic if name == "auto" else [find_method("classify", name)]
-    if not chosen:
-        raise InputError("No method was given. Name one, or use 'auto'.")
-    return list(dict.fromkeys(chosen))
+def describe_failure(error: Exception) -> str:
+    logger.debug("A candidate failed.", exc_info=error)
+    return f"{type(error).__name__}: {error}"
 
 
-def prepare(method: Method, material: Material, seed: int, workers: Workers) -> Prepared:
-    started = perf_counter()
-    learner = method.load()(material, seed, workers)
-    return Prepared(method.name, method.cost, learner, perf_counter() - started)
+class EpochLog:
+    """Scores each epoch on the held-out rows. Nothing flows back into training."""
+
+    def __init__(self, documents: Documents, targets: Targets) -> None:
+        self.documents, self._targets = documents, targets
+        self.epochs: list[dict[str, float]] = []
+
+    def record(self, scores: Floats, loss: float, seconds: float) -> None:
+        multi = self._targets.multi
+        chosen = Decision(np.full(scores.shape[1], 0.5), multi).choose(probabilities(scores, multi))
+        tally = Tally.of(self._targets.matrix, chosen)
+        figures = {"accuracy": float(tally.accuracy), "macro_f1": float(tally.macro_f1)}
+        self.epochs.append({**figures, "loss": loss, "seconds": seconds})
 
 
-def run_trials(
-    candidates: Sequence[Prepared],
-    documents: Documents,
-    targets: Targets,
-    splits: Sequence[Split],
-    seed: int,
-    workers: Workers,
-) -> Iterator[Trial]:
-    """Candidates take turns within a split, so a drift in the machine's speed hits all alike."""
-    with task("Scoring candidates", len(candidates) * len(splits)) as progress:
-        for number, split in enumerate(splits):
-            train, held = documents.take(split.train), documents.take(split.held)
-            answers, turn = targets.take(split.train), number % len(candidates)
-            for candidate in [*candidates[turn:], *candidates[:turn]]:
-                progress.advance(0, candidate.name)
-                started = perf_counter()
-                with listening(None):
-                    member = candidate.learner.fit(train, answers, seed + number, workers)
-                seconds = perf_counter() - started
-                yield Trial(candidate.name, number, member.scores(held, workers), seconds)
-                progress.advance()
+def _bytes_in(state: Any) -> int:
+    if isinstance(state, dict | list):
+        return sum(map(_bytes_in, state.values() if isinstance(state, dict) else state))
+    return int(getattr(state, "nbytes", 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Runner:
+    """All that trials need, so it can be sent to another machine. `workers` stays at home."""
+
+    learners: Mapping[str, Learner]
+    tokenizer: Tokenizer
+    documents: Documents
+    targets: Targets
+    workers: Workers | None
+
+    def __call__(self, order: Order) -> Trial | str:
+        """Return the trial, or what went wrong."""
+        try:
+            with listening(None):
+                return self._run(order, self.workers or SERIAL)
+        except CancelledError:
+            raise
+        except Exception as error:
+            return describe_failure(error)
+
+    def _run(self, order: Order, workers: Workers) -> Trial:
+        train, held = order.split.train, self.documents.take(order.split.held)
+        examples = self.documents.take(train), self.targets.take(train)
+        log, started = EpochLog(held, self.targets.take(order.split.held)), perf_counter()
+        member = self.learners[order.name].fit(*examples, order.seed, workers, log)
+        costs = {"fit_seconds": perf_counter() - started}
+        if not np.isfinite(scores := member.scores(held, workers)).all():
+            raise FloatingPointError("its scores are not finite")
+        if order.measure:
+            costs |= self._serving_costs(member, held)
+        return Trial(order.name, order.number, scores, log.epochs, costs)
+
+    def _serving_costs(self, member: Member, held: Documents) -> dict[str, float]:
+        """Measure the member as a model of its own, from raw strings, on one thread."""
+        classes, prior = self.targets.classes, self.targets.prior
+        answering = np.zeros_like(member.bias), classes, prior, Decision(np.ones_like(prior))
+        model = Classifier(self.tokenizer, held.ngrams, [member], *answering, {}).trimmed()
+        texts = next(batches(held.texts, len))
+        model.predict(texts[:1])
+        started = perf_counter()
+        model.predict(texts)
+        speed = len(texts) / (perf_counter() - started)
+        return {"texts_per_second": speed, "megabytes": _bytes_in(model.state()) / 1e6}

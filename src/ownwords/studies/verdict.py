@@ -59,9 +59,21 @@ def data_warnings(targets: Targets, duplicates: Ints) -> list[str]:
         differing = abs(targets.matrix[copies] - targets.matrix[duplicates[copies]]).sum(1) > 0
         if conflicts := len(np.unique(duplicates[copies[differing]])):
             warnings.append(f"Texts that appear with conflicting labels: {conflicts:,}.")
-    if tiny := [c for c, n in zip(targets.classes, targets.counts, strict=True) if n < 3]:
+    entries = targets.matrix.tocoo()
+    in_groups = np.unique(np.c_[entries.col, targets.groups[entries.row]], axis=0)[:, 0]
+    separate = np.bincount(in_groups, minlength=len(targets.classes))
+    if tiny := [targets.classes[i] for i in np.flatnonzero((separate > 0) & (separate < 3))]:
         warnings.append(
-            f"Classes with only one or two examples: {quote_all(tiny, 5)}. They are learned, but "
-            "the scores say little about them; label a few more of each."
+            f"Classes with only one or two separate examples: {quote_all(tiny, 5)}. They are "
+            "learned, but the scores say little about them; label a few more of each."
+        )
+    if alone := int(targets.counts[separate == 1].sum()):
+        warnings.append(
+            f"Rows whose class occurs in a single text or group: {alone:,}. Holding them out "
+            "leaves nothing to learn it from, so they count as errors and the scores are too low."
+        )
+    if absent := [targets.classes[i] for i in np.flatnonzero(separate == 0)]:
+        warnings.append(
+            f"Labels that no row has, and that cannot be learned: {quote_all(absent, 5)}."
         )
     return warnings

@@ -49,6 +49,15 @@ def _threshold(frequencies: Ints, limit: int) -> int:
     return int(np.partition(frequencies, -limit - 1)[-limit - 1]) + 1
 
 
+def count_rows(found: Ints, offsets: Ints, width: int) -> csr_array:
+    """Count each text's features, given one row or more of features (or -1) by token."""
+    indptr = np.zeros(len(offsets), np.int64)
+    indices, counts = np.empty(found.size, np.int32), np.empty(found.size, np.float32)
+    _ngrams.tally(found, offsets, np.zeros(width, np.int32), indptr, indices, counts)
+    arrays = counts[: indptr[-1]], indices[: indptr[-1]], indptr.astype(np.int32)
+    return csr_array(arrays, shape=(len(offsets) - 1, width))
+
+
 @dataclass(frozen=True, eq=False)
 class Ngrams:
     """Feature i is the word `last[i]`, after feature `prefix[i]` unless that is -1.
@@ -111,22 +120,19 @@ class Ngrams:
         """Return counts of shape (texts, features), each row in order of first appearance."""
         own_ids = self.words.find(corpus.vocabulary.spans)
 
-        def tally(texts: tuple[int, int]) -> tuple[Ints, Ints, Array]:
+        def tally(texts: tuple[int, int]) -> csr_array:
             ids, offsets = corpus.ids(*texts)
             found = self._find(own_ids.take(ids), offsets, self._longest)
-            indptr = np.zeros(len(offsets), np.int64)
-            indices, counts = np.empty(found.size, np.int32), np.empty(found.size, np.float32)
-            _ngrams.tally(found, offsets, np.zeros(len(self), np.int32), indptr, indices, counts)
-            return np.diff(indptr), indices[: indptr[-1]], counts[: indptr[-1]]
+            return count_rows(found, offsets, len(self))
 
         room = len(corpus.tokens) * self._longest  # Only the pages used are ever touched.
         indices, counts = np.empty(room, np.int32), np.empty(room, np.float32)
         sizes: list[Ints] = [np.zeros(0, np.int64)]
         used = 0
-        for size, columns, values in workers.map(tally, ranges_of(corpus.offsets, _CHUNK)):
-            indices[used : used + len(values)], counts[used : used + len(values)] = columns, values
-            used += len(values)
-            sizes.append(size)
+        for part in workers.map(tally, ranges_of(corpus.offsets, _CHUNK)):
+            place = slice(used, used + part.nnz)
+            indices[place], counts[place], used = part.indices, part.data, place.stop
+            sizes.append(np.diff(part.indptr))
         indices.resize(used, refcheck=False)
         counts.resize(used, refcheck=False)
         indptr = offsets_of(np.concatenate(sizes)).astype(np.int32 if used < 2**31 else np.int64)

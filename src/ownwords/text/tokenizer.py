@@ -18,7 +18,8 @@ WORD_START = "▁"  # Opens the first piece of a word under BPE.
 
 # Characters that change how a word looks and not which word it is.
 _INVISIBLE = "\u00ad\u061c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
-_RESTYLED = "\u2019\ufb00-\ufdff\ufe70-\ufefc\uff00-\uffef\U0001d400-\U0001d7ff"
+_RESTYLED = "\u0130\u2019\ufb00-\ufdff\ufe70-\ufefc\uff00-\uffef\U0001d400-\U0001d7ff"
+_SIMPLER = {"\u2019": "'", "\u0130": "i"}  # The Turkish İ would keep its dot in lower case.
 _COSMETIC = re.compile(f"[{_INVISIBLE}{_RESTYLED}]")
 _IS_INVISIBLE = re.compile(f"[{_INVISIBLE}]").match
 _SPACES = re.compile(r"\s+")
@@ -27,8 +28,8 @@ _MODES = {"whitespace": _scan.WHITESPACE, "characters": _scan.CHARACTERS}
 
 def _plain(match: re.Match[str]) -> str:
     character = match[0]
-    if character == "\u2019":
-        return "'"
+    if character in _SIMPLER:
+        return _SIMPLER[character]
     return "" if _IS_INVISIBLE(character) else unicodedata.normalize("NFKC", character)
 
 
@@ -74,6 +75,12 @@ class Tokenizer:
             for i in np.flatnonzero(punctuation):
                 punctuation[i] = not any(map(str.isalnum, vocabulary[int(i)]))
         return partial, punctuation
+
+    def spell(self, tokens: str) -> str:
+        """Write tokens, given with spaces between, as they stand in a text."""
+        if self.name != "bpe":
+            return tokens
+        return tokens.replace(" ", "").replace(WORD_START, " ").strip()
 
     def state(self) -> dict[str, Any]:
         merges = None if self.merges is None else [" ".join(pair) for pair in self.merges]

@@ -1,0 +1,31 @@
+"""Direct answers about word vectors, where the candidates allow a like-for-like comparison."""
+
+from ownwords.classify.candidates import Candidate
+from ownwords.studies.assessment import Assessment
+
+
+def answers_of(assessed: Assessment) -> list[str]:
+    ranking = assessed.ranking
+    ordered = sorted(ranking.standings, key=lambda standing: -standing.score)
+    singles = [assessed.candidates[s.name] for s in ordered if len(s.members) == 1]
+
+    def ask(
+        question: str, first: list[Candidate], second: list[Candidate], *replies: str
+    ) -> list[str]:
+        if not (first and second):
+            return []
+        gap = ranking.gap(first[0].name, second[0].name)
+        reply = replies[0] if gap.is_gain else replies[1] if gap.is_loss else replies[2]
+        return [f"{question} {reply} {first[0].name} against {second[0].name}: {gap}."]
+
+    given = [c for c in singles if c.source and not (c.plan and c.plan.start == "random")]
+    frozen = [c for c in given if not c.plan or c.plan.update == "frozen"]
+    tuned = [c for c in given if c.plan and c.plan.update == "tuned"]
+    without = [candidate for candidate in singles if candidate.source is None]
+    unclear = "It makes no clear difference."
+    return [
+        *ask("Do the given vectors help?", given, without, "Yes.", "Not on their own.", unclear),
+        *ask(
+            "Should they be frozen?", frozen, tuned, "Yes.", "No.", f"{unclear} Frozen is cheaper."
+        ),
+    ]

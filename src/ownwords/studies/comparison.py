@@ -1,0 +1,57 @@
+"""`compare`: the same engine as `fit`, with repeated trials, label curves and no final model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ownwords.classify.candidates import choose_candidates, listed, open_sources
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.options import one_of, whole
+from ownwords.studies import nbow_study
+from ownwords.studies.assessment import Assessment
+from ownwords.studies.curves import check_counts, label_curves
+from ownwords.studies.findings import Findings, findings_of
+from ownwords.studies.settings import Examples, Settings
+from ownwords.studies.splits import FOLDS, repeated_splits
+from ownwords.studies.store import Store
+from ownwords.studies.study import Study
+
+
+def run_comparison(
+    examples: Examples,
+    settings: Settings,
+    trials: int = FOLDS,
+    label_counts: Sequence[int] = (),
+    study_name: str | None = None,
+    folder: Path | None = None,
+) -> Findings:
+    """Finished trials are kept under `folder`, and taken from there on a later run."""
+    trials = whole("The number of trials", trials, 1, 1000)
+    counts = sorted({whole("A label count", count, 4) for count in label_counts})
+    names, plans = (
+        listed(settings.method),
+        (listed(settings.start), listed(settings.update), settings.epochs),
+    )
+    if study_name is not None:
+        one_of("The study", study_name, ["nbow"])
+        if len(listed(settings.vectors)) != 1 or names != ["auto"] or any(plans):
+            raise InputError(
+                "The NBOW study sets its own candidates. Give exactly one --vectors, and no "
+                "--method, --start, --update or --epochs."
+            )
+    sources = open_sources(listed(settings.vectors), settings.opening)
+    if study_name is None:
+        candidates = choose_candidates(names, sources, *plans, wide=True)
+    else:
+        candidates = nbow_study.candidates(sources[0])
+    store = Store(folder and folder / "trials")
+    with Study.open(examples, settings, sources, store) as study:
+        piles = FOLDS if study_name is None else nbow_study.PILES
+        splits = repeated_splits(study.targets, trials, piles, study.seed)
+        check_counts(counts, splits)
+        assessed = Assessment.of(study, candidates, splits, blends=study_name is None)
+        findings = findings_of(study, assessed, "compare")
+        if counts:
+            findings.results["curves"] = label_curves(study, assessed, counts)
+        if study_name is not None:
+            findings.results["study"] = nbow_study.conclude(study, assessed, findings.results)
+    return findings

@@ -1,0 +1,131 @@
+"""The NBOW study: learned, frozen and fine-tuned embeddings, and the controls that it lacked."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ownwords.classify.candidates import Candidate, Source
+from ownwords.runtime.methods import find_method
+from ownwords.studies.assessment import Assessment
+from ownwords.studies.study import Study
+from ownwords.vectors.plan import TablePlan
+
+PILES = 10  # Each trial trains on 90% of the rows.
+ARMS = {
+    "learned": TablePlan("random", "tuned"),
+    "frozen": TablePlan("pretrained", "frozen"),
+    "tuned": TablePlan("pretrained", "tuned"),
+}
+DENSE = {arm: f"{arm}, dense Adam" for arm in ARMS}
+CONVERGED, PRUNED = "frozen, head converged", "learned, missing words deleted"
+MISSING, FILLED = "only missing rows trained", "frozen, missing words filled in, head converged"
+RESCALED = "learned, dense Adam, at the vectors' scale"
+_EPOCHS = {"epochs": 10}
+# The study names no settings. These are those of the PyTorch notebook that it resembles.
+_NOTEBOOK = {
+    **_EPOCHS,
+    "dense": True,
+    "batch": 512,
+    "head_rate": 1e-3,
+    "min_count": 5,
+    "scale": 1.0,
+}
+_PLAIN_MEAN = {"weighting": "mean", "unit": False}
+_HIDDEN_SHARES = (0.25, 0.5, 0.75, 0.9, 0.97)
+
+
+def candidates(source: Source) -> list[Candidate]:
+    nbow, mean = find_method("classify", "nbow"), find_method("classify", "mean")
+    scale = round(float(source.vectors.vectors[:10_000].std()), 3)
+
+    def arm(name: str, plan: TablePlan, **options: Any) -> Candidate:
+        own = source if plan.needs_vectors or options.get("only_found") else None
+        return Candidate(name, nbow, own, plan, {"dim": source.vectors.dim, **_EPOCHS, **options})
+
+    return [
+        *(arm(name, plan) for name, plan in ARMS.items()),
+        *(arm(DENSE[name], plan, **_NOTEBOOK) for name, plan in ARMS.items()),
+        Candidate(CONVERGED, mean, source, options=_PLAIN_MEAN),
+        Candidate(FILLED, mean, source, TablePlan("adapted", "frozen"), _PLAIN_MEAN),
+        arm(MISSING, TablePlan("pretrained", "missing")),
+        arm(PRUNED, ARMS["learned"], only_found=True),
+        arm(RESCALED, ARMS["learned"], **{**_NOTEBOOK, "scale": scale}),
+    ]
+
+
+def _missing_curve(study: Study, assessed: Assessment) -> list[dict[str, Any]]:
+    """Hide ever more of the known words at random, under the converged frozen model."""
+    labelled, full = study.material.labelled, assessed.candidates[CONVERGED]
+    assert full.source is not None
+    counts, vectors = np.bincount(labelled.ids), full.source.vectors
+    words, counts = labelled.vocabulary.take(np.flatnonzero(counts)), counts[counts > 0]
+    table, found = vectors.lookup(words)
+    order = np.random.default_rng(study.seed).permutation(np.flatnonzero(found))
+    kept = {CONVERGED: order} | {
+        f"{s:.0%} hidden": order[int(s * len(order)) :] for s in _HIDDEN_SHARES
+    }
+    thinned = [
+        replace(full, name=name, source=Source(name, type(vectors)(words.take(rows), table[rows])))
+        for name, rows in kept.items()
+        if name != CONVERGED and len(rows)
+    ]
+    more = (
+        Assessment.of(study, thinned, assessed.splits, blends=False).ranking.standings
+        if thinned
+        else []
+    )
+    standings = {standing.name: standing for standing in [*more, *assessed.ranking.standings]}
+    return [
+        {
+            "types": 1 - len(rows) / len(counts),
+            "tokens": float(1 - counts[rows].sum() / counts.sum()),
+            "accuracy": standings[name].score,
+            "interval": standings[name].interval,
+        }
+        for name, rows in kept.items()
+        if name in standings
+    ]
+
+
+def _conclusions(assessed: Assessment, results: dict[str, Any]) -> list[str]:
+    rows, gap = {row["name"]: row for row in results["candidates"]}, assessed.ranking.gap
+    slow, learned = DENSE["frozen"], DENSE["learned"]
+    savings = [
+        1 - rows[frozen]["epoch_seconds"] / rows[trained]["epoch_seconds"]
+        for frozen, trained in ((slow, learned), ("frozen", "learned"))
+    ]
+    training, filling = gap(CONVERGED, slow), gap(FILLED, CONVERGED)
+    deleting, rest = gap("learned", PRUNED), gap("learned", CONVERGED)
+    words = max(filling, deleting, key=lambda effect: effect.size)
+    cause = "Neither under-training nor missing words clearly holds the frozen model back."
+    if training.is_gain or words.is_gain:
+        causes = ["under-training", "missing words"][:: 1 if training.size >= words.size else -1]
+        cause = f"The frozen model is held back more by {causes[0]} than by {causes[1]}."
+    return [
+        cause,
+        f"Under dense Adam, learned against frozen: {gap(learned, slow)}. Merely training the "
+        f"frozen model's head to convergence: {training}.",
+        f"Filling in the missing words: {filling}. Keeping them in the learned model, against "
+        f"deleting them: {deleting}.",
+        f"Learned against the converged frozen model: {rest}. Fine-tuned against learned: "
+        f"{gap('tuned', 'learned')}.",
+        f"Freezing saves {savings[0]:.0%} of an epoch under dense Adam and {savings[1]:.0%} with "
+        f"sparse updates, where a learned epoch takes {rows['learned']['epoch_seconds']:.2f} s "
+        f"against {rows[learned]['epoch_seconds']:.2f} s.",
+    ]
+
+
+def conclude(study: Study, assessed: Assessment, results: dict[str, Any]) -> dict[str, Any]:
+    done = assessed.candidates
+    needed = {*ARMS, *DENSE.values(), CONVERGED, FILLED, PRUNED}
+    return {
+        "name": "nbow",
+        "arms": [name for name in ARMS if name in done],
+        "dense": [name for name in DENSE.values() if name in done],
+        "controls": [
+            name for name in (CONVERGED, FILLED, MISSING, PRUNED, RESCALED) if name in done
+        ],
+        "missing": _missing_curve(study, assessed) if CONVERGED in done else [],
+        "findings": _conclusions(assessed, results) if needed <= set(done) else [],
+    }

@@ -1,0 +1,44 @@
+"""Finished pieces of a comparison, kept so that an interrupted one resumes."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ownwords.files.folder import load_folder, save_folder
+from ownwords.runtime.errors import InputError
+
+_KIND = "trial"
+
+
+def digest(*parts: Any) -> str:
+    """Name arrays and plain values by their content."""
+    state = blake2b(digest_size=12)
+    for part in parts:
+        is_array = isinstance(part, np.ndarray)
+        data = np.ascontiguousarray(part).data if is_array else ascii(part).encode()
+        state.update(f"{memoryview(data).nbytes}:".encode())
+        state.update(data)
+    return state.hexdigest()
+
+
+@dataclass(frozen=True)
+class Store:
+    """Each piece is a model folder named by all that it depends on. None of them holds text."""
+
+    folder: Path | None = None
+
+    def get(self, key: str) -> dict[str, Any] | None:
+        if self.folder is not None:
+            with suppress(InputError):  # A missing or damaged piece is simply made again.
+                # Copied, as every open memory map would use up a file descriptor.
+                state = load_folder(self.folder / key, _KIND)
+                return {k: v.copy() if isinstance(v, np.ndarray) else v for k, v in state.items()}
+        return None
+
+    def put(self, key: str, state: dict[str, Any]) -> None:
+        if self.folder is not None:
+            save_folder(self.folder / key, _KIND, state)

@@ -1,0 +1,156 @@
+"""The trial runner behind `fit` and `compare`: read once, prepare once, try all on equal terms."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from importlib.metadata import version
+from time import perf_counter
+
+from ownwords.classify.candidates import Candidate, Source
+from ownwords.classify.learner import Learner, Material
+from ownwords.classify.targets import Targets
+from ownwords.runtime.arrays import ranges_of
+from ownwords.runtime.cluster import Mapper, distributed
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.options import seed_of
+from ownwords.runtime.progress import task
+from ownwords.runtime.threads import SERIAL, Workers, computing
+from ownwords.studies.judging import Judge
+from ownwords.studies.settings import Examples, Settings
+from ownwords.studies.splits import Split, check_groups, duplicate_of, join_groups
+from ownwords.studies.store import Store, digest
+from ownwords.studies.trials import Order, Runner, Trial, describe_failure
+from ownwords.studies.verdict import data_warnings
+from ownwords.text.tokenizer import Tokenizer
+
+logger = logging.getLogger(__name__)
+
+
+class Study:
+    def __init__(
+        self,
+        examples: Examples,
+        settings: Settings,
+        sources: Sequence[Source],
+        store: Store,
+        workers: Workers,
+        mapper: Mapper,
+    ) -> None:
+        started, self.seed = perf_counter(), seed_of(settings.seed)
+        self.sources, self.store, self.workers, self._mapper = sources, store, workers, mapper
+        targets = Targets.of(examples.labels, settings.multi_label, examples.classes)
+        targets.check()
+        self.metric, self.gains = settings.metric_for(targets), settings.gains_for(targets)
+        tokenizer = Tokenizer(settings.tokenizer)
+        self.material = Material.read(examples.texts, examples.unlabelled, tokenizer, workers)
+        duplicates = duplicate_of(self.material.labelled)
+        self.targets = targets.grouped(join_groups(duplicates, examples.groups))
+        check_groups(self.targets)
+        self.warnings = data_warnings(self.targets, duplicates)
+        for warning in self.warnings:
+            logger.warning(warning)
+        self.read_seconds = perf_counter() - started
+        self.failed: dict[str, str] = {}
+        self._prepared: dict[str, tuple[Learner, float]] = {}
+
+    @classmethod
+    @contextmanager
+    def open(
+        cls, examples: Examples, settings: Settings, sources: Sequence[Source], store: Store
+    ) -> Iterator["Study"]:
+        # On one machine trials run one at a time, each with all threads, so their times compare.
+        with (
+            computing(settings.threads) as workers,
+            distributed(settings.scheduler, SERIAL) as mapper,
+        ):
+            yield cls(examples, settings, sources, store, workers, mapper)
+
+    @cached_property
+    def _digest(self) -> str:
+        corpus, labels = self.material.corpus, self.targets.matrix
+        pieces = [digest(corpus.ids(*texts)[0]) for texts in ranges_of(corpus.offsets, 1 << 22)]
+        words = corpus.vocabulary.state()["bytes"], corpus.tokenizer.name, corpus.offsets
+        answers = (
+            labels.indptr,
+            labels.indices,
+            labels.shape,
+            self.targets.multi,
+            self.targets.groups,
+        )
+        return digest(version("ownwords"), self.seed, pieces, *words, *answers)
+
+    def key(self, *parts: object) -> str:
+        return "" if self.store.folder is None else digest(self._digest, *parts)
+
+    def learner(self, candidate: Candidate) -> Learner:
+        """Do a candidate's work that needs no label, the first time that it is asked for."""
+        if candidate.name not in self._prepared:
+            started = perf_counter() + self.material.saved_seconds
+            learner = candidate.method.load()(self.material, candidate, self.seed, self.workers)
+            seconds = perf_counter() - started + self.material.saved_seconds
+            self._prepared[candidate.name] = learner, seconds
+        return self._prepared[candidate.name][0]
+
+    def _fail(self, name: str, error: str) -> None:
+        if name not in self.failed:
+            self.failed[name] = error
+            logger.warning(f"{name} failed and is left out. {error}")
+
+    def trials(
+        self, candidates: Sequence[Candidate], splits: Sequence[Split], measure: bool = True
+    ) -> list[Trial]:
+        """Return every trial of every candidate that did not fail, running only those not kept.
+
+        Candidates take turns, in an order that rotates, so a drift in speed hits all alike.
+        """
+        done, orders, keys = [], [], {}
+        for number, split in enumerate(splits):
+            turn = number % len(candidates)
+            for candidate in [*candidates[turn:], *candidates[:turn]]:
+                order = Order(
+                    candidate.name, number, split, self.seed + number, measure and not number
+                )
+                keys[order] = self.key(candidate.identity, split.train, split.held, order.seed)
+                if (kept := self.store.get(keys[order])) is None:
+                    orders.append(order)
+                else:
+                    done.append(Trial(candidate.name, number, **kept))
+        if done:
+            logger.info(f"Resuming: {len(done)} of {len(keys)} trials were already finished.")
+        wanted = [c for c in candidates if any(order.name == c.name for order in orders)]
+        for order, trial in self._run(wanted, orders):
+            self.store.put(keys[order], {k: vars(trial)[k] for k in ("scores", "epochs", "costs")})
+            done.append(trial)
+        if all(candidate.name in self.failed for candidate in candidates):
+            raise RuntimeError(f"Every candidate failed. {self.failed[candidates[0].name]}")
+        return [trial for trial in done if trial.name not in self.failed]
+
+    def _run(self, wanted: list[Candidate], orders: list[Order]) -> Iterator[tuple[Order, Trial]]:
+        learners = {}
+        for candidate in wanted:
+            try:
+                learners[candidate.name] = self.learner(candidate)
+            except Exception as error:
+                if isinstance(error, InputError) and len(wanted) == 1 == len(
+                    {o.name for o in orders}
+                ):
+                    raise
+                self._fail(candidate.name, describe_failure(error))
+        orders = [order for order in orders if order.name in learners]
+        local, material = self.workers if self._mapper is SERIAL else None, self.material
+        runner = Runner(learners, material.corpus.tokenizer, material.labelled, self.targets, local)
+        with task("Scoring candidates", len(orders)) as progress:
+            for order, trial in zip(
+                orders, self._mapper.map(runner, orders) if orders else (), strict=True
+            ):
+                if isinstance(trial, str):
+                    self._fail(order.name, trial)
+                else:
+                    costs = {**trial.costs, "prepare_seconds": self._prepared[order.name][1]}
+                    yield order, replace(trial, costs=costs)
+                progress.advance(detail=order.name)
+
+    def judge(self, splits: Sequence[Split], trials: Sequence[Trial]) -> Judge:
+        return Judge(self.targets, splits, trials, self.metric, self.gains)
