@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ownwords.classify.metrics import METRICS
 from ownwords.files.atomic import atomic_file
 from ownwords.report.folder import (
     GENERATOR,
@@ -15,7 +16,10 @@ from ownwords.report.folder import (
     check_report_folder,
     remove_report,
 )
-from ownwords.report.page import write_page
+from ownwords.report.page import visible, write_page
+from ownwords.report.parts import learning, ranking, words
+from ownwords.report.parts.confusion import confusion
+from ownwords.report.parts.text_map import text_map
 from ownwords.report.privacy import without_examples
 from ownwords.report.projection import project
 from ownwords.runtime.arrays import Floats
@@ -42,10 +46,36 @@ def write_report(
     text = json.dumps(results, ensure_ascii=False, indent=1) + "\n"
     with atomic_file(Path(folder) / RESULTS) as draft:  # If the page fails, both stay as they were.
         draft.write_bytes(text.encode("utf-8", "backslashreplace"))
-        title = f"ownwords report: {results['winner']}"
-        write_page(
-            Path(folder) / PAGE, "comparison.html", title=title, generator=GENERATOR, r=results
-        )
+        write_page(Path(folder) / PAGE, "comparison.html", **_content(_spelled_out(results)))
+
+
+def _content(results: dict[str, Any]) -> dict[str, Any]:
+    rows, metric, study = ranking.standings(results), results["metric"], results["study"]
+    return {
+        "title": f"ownwords report: {results['winner']}",
+        "generator": GENERATOR,
+        "words": words,
+        "results": results,
+        "metric": METRICS[metric],
+        "metrics": METRICS,
+        "rows": rows,
+        "scale_of": ranking.scale_of,
+        "costs": ranking.cost_figures(rows, metric),
+        "epochs": learning.epochs(rows, study),
+        "missing": learning.missing_words(study),
+        "curves": learning.label_curves(results["curves"], metric),
+        "confusion": confusion(results["evaluation"]),
+        "map": text_map(results["map"], results["classes"]),
+    }
+
+
+def _spelled_out(value: Any) -> Any:
+    """Make the control characters in every string visible, so that no template has to."""
+    if isinstance(value, dict):
+        return {visible(key): _spelled_out(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_spelled_out, value))
+    return visible(value.replace("\r\n", "\n")) if isinstance(value, str) else value
 
 
 def _plain(results: dict[str, Any]) -> dict[str, Any]:

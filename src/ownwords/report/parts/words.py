@@ -1,0 +1,86 @@
+"""Numbers and names as a reader wants them. A figure that was not measured is a dash."""
+
+import math
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+DASH = "–"
+
+
+def _or_dash(show: Callable[[float], str]) -> Callable[[float | None], str]:
+    return lambda value: DASH if value is None else show(value)
+
+
+def _rounded(value: float) -> str:
+    """Keep two significant digits, or three from 100: timings are no surer than that."""
+    if value <= 0:
+        return "0"
+    places = (2 if value >= 100 else 1) - math.floor(math.log10(value))
+    return f"{round(value, places):,.{max(places, 0)}f}"
+
+
+@_or_dash
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+@_or_dash
+def points(gap: float) -> str:
+    return f"{100 * gap:z.1f}".replace("-", "−")
+
+
+@_or_dash
+def count(number: float) -> str:
+    return f"{number:,.0f}"
+
+
+@_or_dash
+def rate(number: float) -> str:
+    return _rounded(number)
+
+
+@_or_dash
+def seconds(time: float) -> str:
+    if time < 0.001:
+        return "< 1 ms"
+    if time < 0.0995:
+        return f"{_rounded(1000 * time)} ms"
+    if time < 120:
+        return f"{_rounded(time)} s"
+    return f"{_rounded(time / 60)} min" if time < 7200 else f"{_rounded(time / 3600)} h"
+
+
+@_or_dash
+def size(megabytes: float) -> str:
+    if megabytes < 0.001:
+        return "< 1 kB"
+    if megabytes < 0.995:
+        return f"{_rounded(1000 * megabytes)} kB"
+    return f"{_rounded(megabytes)} MB" if megabytes < 1000 else f"{_rounded(megabytes / 1000)} GB"
+
+
+def span(interval: list[float], show: Callable[[float], str] = percent) -> str:
+    return f"{show(interval[0])} to {show(interval[1])}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def width(text: str) -> int:
+    """Count columns, of which a Chinese character takes two."""
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+
+
+def short(name: Any, columns: int) -> str:
+    """Drop the middle of a long name, since names often differ only at one end."""
+    text = " ".join(str(name).split())
+    if width(text) <= columns:
+        return text
+    kept = (columns - 1) * len(text) // width(text)
+    return f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}"

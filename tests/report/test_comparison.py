@@ -1,0 +1,351 @@
+import copy
+import json
+import os
+import re
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from ownwords.report.comparison import check_report_folder, remove_report, write_report
+from ownwords.report.parts import words
+from ownwords.report.parts.figures import Scale
+from ownwords.runtime.errors import InputError
+from ownwords.studies.evaluation import class_figures
+from ownwords.text.vocabulary import Vocabulary
+from ownwords.vectors.coverage import coverage
+from ownwords.vectors.word_vectors import WordVectors
+
+ARMS = ["learned", "frozen", "tuned"]
+DENSE = [f"{arm}, dense Adam" for arm in ARMS]
+MARKUP = ["<b>x</b>&amp;", "</script><img src=x>", "'\"%{x}<a href='x'>y</a>"]
+PARTS = "ranking cost epochs curves coverage confusion mistakes map warnings run".split()  # noqa: SIM905
+
+
+def candidate(name, place, score, top, trains):
+    epoch = {"macro_f1": score - 0.02, "seconds": 0.1}
+    return {
+        "name": name,
+        "members": [name],
+        "description": f"The method called {name}",
+        **dict.fromkeys(["score", "accuracy", "balanced_accuracy", "macro_f1", "micro_f1"], score),
+        "interval": [score - 0.015, score + 0.014],
+        "behind": top - score,
+        "behind_interval": [top - score - 0.012 * bool(place), top - score + 0.012 * bool(place)],
+        "log_loss": 1.2 - score,
+        "trial_scores": [score - 0.01, score, score + 0.01],
+        "median": score,
+        "load_seconds": 1.3 * (place % 2),
+        "prepare_seconds": 4.0 / (place + 1) ** 2,
+        "fit_seconds": 0.04 * (1 + place % 5),
+        "texts_per_second": 9000.0 * (1 + place),
+        "megabytes": 40 / (1 + place),
+        "epoch_seconds": 0.05 * (1 + place) if trains else None,
+        "best_accuracy": score + 0.003 if trains else None,
+        "epochs": [
+            {"accuracy": score - 0.2 / i**2, "loss": (1 + place) / i, **epoch}
+            for i in range(1, 11 if trains else 0)
+        ],
+    }
+
+
+def real_coverage(name, classes, rows):
+    """Every other text is in the first class, and only those hold the first missing word."""
+    vocabulary = Vocabulary(["the", "privateword", "privatejargon", "private99"])
+    ids = np.array([[0, 1, 1, 3] if i % 2 else [2, 2, 2, 2] for i in range(rows)]).ravel()
+    labels = csr_array(np.eye(len(classes), dtype=np.int8)[np.arange(rows) % 2])
+    vectors = WordVectors(["the", "privatewords"], np.eye(2))
+    found = coverage(vectors, vocabulary, ids, np.arange(0, len(ids) + 1, 4), labels, classes)
+    return {"name": name, **found}
+
+
+def made_up(classes, names, texts=("a private text",), *, multi=False, study=False, rows=60):
+    """Return results with every part, and the vectors of their map."""
+    random, size = np.random.default_rng(0), len(classes)
+    true = np.arange(rows) % size
+    given = np.where(random.random(rows) < 0.8, true, (true + random.integers(1, 4, rows)) % size)
+    one_hot = np.eye(size, dtype=np.int8)
+    pairs, counts = np.unique(np.c_[true, given], axis=0, return_counts=True)
+    candidates = [
+        candidate(name, i, 0.9 - 0.008 * i, 0.9, study or i % 3 == 1)
+        for i, name in enumerate(names)
+    ]
+    majority = candidate("majority", 1, 1 / size + 0.02, 0.9, False)
+    found = real_coverage(names[-1], classes, 60)
+    curve = np.array([0.6, 0.8, 0.88])
+    points = [
+        {"class": int(column) if i % 9 else -1, "text": texts[i % len(texts)]}
+        for i, column in enumerate(true[:1200])
+    ]
+    results = {
+        "ownwords_report": 1,
+        "command": "compare",
+        "winner": names[0],
+        "verdict": f"Use {names[0]}: it reached 90.0% accuracy (likely 88% to 91%).",
+        "metric": "macro_f1" if multi else "accuracy",
+        "multi_label": multi,
+        "labelled": rows,
+        "unlabelled": 12_000,
+        "held_out": rows,
+        "trials": 3,
+        "classes": list(classes),
+        "class_counts": np.bincount(true, minlength=size).tolist(),
+        "candidates": [*candidates, {**majority, "members": [], "texts_per_second": None}],
+        "failed": [{"name": names[-1], "error": "KeyError: 'privateword'"}],
+        "warnings": [f"Classes with only one example: {classes[0]}.", found["warning"]],
+        "notes": ["Pretraining saw the held-out texts, without their labels."],
+        "curves": {
+            "counts": [100, 500, 2000],
+            "series": [
+                {"name": name, "scores": list(y), "low": list(y - 0.02), "high": list(y + 0.02)}
+                for name, y in zip(names, [curve, curve**1.5, curve**2], strict=False)
+            ],
+            "baseline": names[-1],
+            "sentence": f"{names[-1]} needs about 400 labels to match {names[0]} with 100.",
+        },
+        "coverage": [found],
+        "evaluation": {
+            **class_figures(csr_array(one_hot[true]), csr_array(one_hot[given]), list(classes)),
+            "matrix": np.c_[pairs, counts].tolist(),
+        },
+        "mistakes": [
+            {
+                "text": texts[i % len(texts)],
+                "labels": list(classes[: 1 + multi]),
+                "predicted": [] if multi and i % 2 else [classes[-1]],
+                "confidence": 0.99 - i / 100,
+            }
+            for i in range(20)
+        ],
+        "map": {"source": names[0], "points": points},
+        "study": None,
+        "run": {
+            "command": f"ownwords compare tickets.csv -o report --method {names[0]}",
+            "date": "2026-01-02T03:04:05",
+            "read_seconds": 0.31,
+            "versions": {"ownwords": "0.1.0", "numpy": "2.1.0"},
+            "hardware": {"processor": "Some processor", "threads": 2},
+        },
+    }
+    if study:
+        steps = [(0.25, 0.02, 0.9), (0.6, 0.1, 0.89), (0.95, 0.4, 0.8)]
+        results["study"] = {
+            "name": "nbow",
+            "arms": ARMS,
+            "dense": DENSE,
+            "controls": [name for name in names if name not in ARMS + DENSE],
+            "missing": [
+                {"types": types, "tokens": tokens, "accuracy": y, "interval": [y - 0.01, y + 0.01]}
+                for types, tokens, y in steps
+            ],
+            "findings": ["The frozen arm was held back by under-training."],
+        }
+    centres = random.normal(size=(size, 8))[true[:1200]]
+    return results, (centres + 0.4 * random.normal(size=centres.shape)).astype(np.float32)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_(results, vectors, **options):
+        write_report(tmp_path / "out", results, vectors, **options)
+        return tmp_path / "out" / "report.html"
+
+    return write_
+
+
+def saved(path):
+    return json.loads(path.with_name("results.json").read_bytes(), parse_constant=pytest.fail)
+
+
+def parts_of(page):
+    return page.eval_on_selector_all("section", "all => all.map(section => section.id)")
+
+
+def overflows(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def hover_text(page, chart, point):
+    """Move the mouse to a point of a chart's last trace, and return the label that appears."""
+    page.locator(chart).scroll_into_view_if_needed()
+    x, y = page.eval_on_selector(
+        chart,
+        """(chart, [x, y]) => {
+          const box = chart.getBoundingClientRect(), { xaxis, yaxis } = chart._fullLayout;
+          return [box.x + xaxis._offset + xaxis.d2p(x), box.y + yaxis._offset + yaxis.d2p(y)];
+        }""",
+        point,
+    )
+    page.mouse.move(x, y)
+    return page.text_content(f"{chart} .hovertext")
+
+
+def test_the_page_has_every_part_and_shows_markup_as_text(open_page, write):
+    results, vectors = made_up(MARKUP, MARKUP[::-1], [MARKUP[0] + "\x07"])
+    path = write(results, vectors)
+    page = open_page(path)
+    assert page.inner_text("#verdict") == results["verdict"]
+    assert parts_of(page) == PARTS
+    assert page.locator("section > .lead").count() == len(PARTS)
+    assert page.locator(".chart svg .point").count() > 60
+    assert "quotes your texts" in page.inner_text("header")
+    assert "--no-examples" in page.inner_text("header")
+    assert page.locator("img, a:not([href^='#'])").count() == 0
+    assert page.locator(".ladder .who b").all_inner_texts() == [*MARKUP[::-1], "majority"]
+    assert page.locator(".ladder .score b").all_inner_texts()[:2] == ["90.0%", "89.2%"]
+    gaps = [gap.splitlines()[0] for gap in page.locator(".ladder .gap").all_inner_texts()[1:]]
+    assert gaps == ["Winner", "Too close to call", "Clearly behind", "Clearly behind"]
+
+    cells = [int(cell.split()[0]) for cell in page.locator(".matrix td").all_inner_texts() if cell]
+    assert cells == [count for _, _, count in results["evaluation"]["matrix"]]
+    assert page.locator(".quote:visible").all_inner_texts() == [MARKUP[0] + r"\x07"] * 10
+    page.click("#mistakes .more")
+    assert page.locator(".quote:visible").count() == 20
+
+    point = saved(path)["map"]["points"][3]
+    shown = hover_text(page, "#map .chart", [point["x"], point["y"]])
+    assert shown == MARKUP[0] + MARKUP[0] + r"\x07"
+    page.click("#cost button:text('Model size')")
+    assert hover_text(page, "#cost .chart", [40, 0.9]).startswith(MARKUP[-1])
+
+
+def test_many_classes_and_long_names_fit_a_phone(open_page, write):
+    classes = [*MARKUP, "退货与退款" * 9, *(f"a_rather_long_class_name_{i}" for i in range(73))]
+    names = [f"mean:vectors/{'glove.6B.' * 9}{i}" for i in range(16)]
+    page = open_page(write(*made_up(classes, names, ["很好" * 90], rows=400)), width=360)
+    page.click("summary")
+    assert not overflows(page)
+    rows = [
+        tick.rsplit(maxsplit=1)[0] for tick in page.locator(".picture .ytick").all_text_contents()
+    ]
+    assert len(rows) == 77
+    assert set(MARKUP) < set(rows)
+    page.wait_for_selector("#map .annotation")
+    page.select_option("#map select", "5")
+    sizes = page.eval_on_selector("#map .chart", "chart => chart.data[0].marker.size")
+    assert sizes.count(max(sizes)) == sum(i % 77 == 5 and i % 9 > 0 for i in range(400))
+
+
+def test_a_study_shows_sparse_updates_beside_dense_adam(open_page, write):
+    names = [*ARMS, *DENSE, "frozen, converged"]
+    page = open_page(write(*made_up([0, 1], names, study=True)), width=360)
+    assert "under-training" in page.inner_text("header")
+    assert parts_of(page) == [*PARTS[:3], "controls", "missing", *PARTS[3:]]
+    times = page.locator("#epochs figure").first.locator("b").all_inner_texts()
+    assert times == ["50 ms", "0.10 s", "0.15 s", "0.20 s", "0.25 s", "0.30 s"]
+    assert page.locator("#controls .who b").all_inner_texts() == [*ARMS, names[-1]]
+    page.click("#epochs button:text('Loss')")
+    firsts = "charts => charts.map(chart => chart.data.map(line => line.y[0]).sort())"
+    assert page.eval_on_selector_all("#epochs .chart", firsts) == [[1, 2, 3], [4, 5, 6]]
+    assert not overflows(page)
+
+
+def test_parts_without_data_are_left_out(open_page, write):
+    results, _ = made_up([False, True], ["tfidf"])
+    results |= {"curves": None, "map": None}
+    results |= {key: [] for key in ("coverage", "mistakes", "warnings", "notes", "failed")}
+    results["candidates"][0] |= {"log_loss": float("nan"), "megabytes": 0, "interval": [1, 1]}
+    results["run"]["command"] = None
+    path = write(results, None)
+    page = open_page(path)
+    assert parts_of(page) == ["ranking", "cost", "confusion", "run"]
+    assert re.search("--label-counts.*--vectors", page.inner_text("#more"))
+    assert not re.search(r"\b(None|nan|undefined)\b", page.text_content("main"))
+    assert saved(path)["candidates"][0]["log_loss"] is None
+
+
+def test_a_thousand_classes_show_the_most_confused(open_page, write):
+    results, vectors = made_up([i / 2 for i in range(1000)], ["a", "b"], multi=True, rows=2000)
+    results["evaluation"]["matrix"].append([998, 3, 2])
+    results["map"]["points"][100:] = []
+    page = open_page(write(results, vectors[:100]))
+    rows = [tick.split()[0] for tick in page.locator(".picture .ytick").all_text_contents()]
+    assert len(rows) <= 61
+    assert page.locator("#confusion tbody tr:visible").count() == 20
+    cell = [rows.index("1.5") + 1, rows.index("499.0") + 1]
+    assert hover_text(page, ".picture .chart", cell) == "499.0taken for 1.52 texts (100%)"
+
+
+def test_without_examples_nothing_is_quoted(open_page, write):
+    results, vectors = made_up(["ham", "spam"], ["content", "tfidf"])
+    assert "private" in results["coverage"][0]["warning"]
+    assert results["coverage"][0]["telling"]
+    quoted = re.compile("privateword|privatejargon|private99|private text")
+    before = copy.deepcopy(results)
+    for examples in (True, False):
+        path = write(results, vectors, examples=examples)
+        for file in path.parent.iterdir():
+            assert bool(quoted.search(file.read_text("utf-8"))) == examples
+    assert results == before
+    page = open_page(path)
+    assert parts_of(page) == [part for part in PARTS if part != "mistakes"]
+    assert "quotes none" in page.inner_text("#quoting")
+    assert "spam" in page.inner_text("#coverage")
+    assert page.locator("head meta[name=generator]").count() == 1
+
+
+def test_the_results_are_saved_as_given_with_places_on_the_map(write):
+    results, vectors = made_up(["差评", "lone \ud800"], ["content"])
+    found = saved(write({**results, "trials": np.int64(3)}, vectors))
+    places = [(point.pop("x"), point.pop("y")) for point in found["map"]["points"]]
+    assert found == {**results, "examples": True}
+    assert len(set(places)) == len(vectors)
+
+
+def test_a_failure_leaves_the_old_report_whole(write):
+    results, vectors = made_up(["ham", "spam"], ["content"])
+    folder = write(results, vectors).parent
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    with pytest.raises(KeyError):
+        write({**results, "metric": "unknown"}, vectors)
+    assert {file: file.read_bytes() for file in folder.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("report.html", b"<p>Mine"), *(("results.json", c) for c in (b"{}", b"[1]", b"\xff", b""))],
+)
+def test_files_of_others_are_neither_replaced_nor_removed(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=f"{name} is not part of an ownwords report.*Move"):
+        check_report_folder(tmp_path)
+    with pytest.raises(InputError):
+        write_report(tmp_path, *made_up("ab", ["content"]))
+    remove_report(tmp_path)
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {name: content}
+
+
+def test_only_our_two_files_are_removed(write, tmp_path):
+    check_report_folder(tmp_path / "new")
+    remove_report(tmp_path / "new")
+    assert not list(tmp_path.iterdir())
+    folder = write(*made_up("ab", ["content"])).parent
+    (folder / "notes.txt").touch()
+    check_report_folder(folder)
+    remove_report(folder)
+    assert [file.name for file in folder.iterdir()] == ["notes.txt"]
+
+
+def test_an_unwritable_place_is_refused(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="is a file"):
+        check_report_folder(tmp_path / "file")
+    (tmp_path / "locked").mkdir(0o500)
+    if not os.access(tmp_path / "locked", os.W_OK):
+        with pytest.raises(InputError, match="Change the permissions"):
+            check_report_folder(tmp_path / "locked")
+
+
+@pytest.mark.parametrize("scores", [[0, 0], [1, 1], [0.984, 0.991], [0.013, 1], [0.57, 0.58]])
+def test_a_scale_holds_its_scores_between_few_possible_ticks(scores):
+    ticks = Scale.over(scores).ticks
+    assert 2 <= len(ticks) <= 6
+    assert 0 <= ticks[0] / 100 <= min(scores) <= max(scores) <= ticks[-1] / 100 <= 1
+
+
+def test_numbers_and_names_are_readable():
+    times = [words.seconds(time) for time in (None, 0, 0.0123, 1.26, 45.2, 600, 9000)]
+    assert times == ["–", "< 1 ms", "12 ms", "1.3 s", "45 s", "10 min", "2.5 h"]
+    assert [words.size(size) for size in (0.0421, 12.3, 2500)] == ["42 kB", "12 MB", "2.5 GB"]
+    assert (words.rate(123_456), words.points(-1e-5)) == ("123,000", "0.0")
+    assert words.short("card_payment_not_recognised", 13) == "card_pay…ised"
