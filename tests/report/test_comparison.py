@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from ownwords.report.comparison import check_report_folder, remove_report, write_report
 from ownwords.report.parts import words
 from ownwords.report.parts.figures import Scale
+from ownwords.report.parts.learning import epochs
 from ownwords.runtime.errors import InputError
 from ownwords.studies.evaluation import class_figures
 from ownwords.text.vocabulary import Vocabulary
@@ -19,7 +20,8 @@ from ownwords.vectors.word_vectors import WordVectors
 ARMS = ["learned", "frozen", "tuned"]
 DENSE = [f"{arm}, dense Adam" for arm in ARMS]
 MARKUP = ["<b>x</b>&amp;", "</script><img src=x>", "'\"%{x}<a href='x'>y</a>"]
-PARTS = "ranking cost epochs curves coverage confusion mistakes map warnings run".split()  # noqa: SIM905
+PARTS = ["ranking", "cost", "epochs", "curves", "coverage"]
+PARTS += ["confusion", "mistakes", "map", "warnings", "run"]
 
 
 def candidate(name, place, score, top, trains):
@@ -82,6 +84,7 @@ def made_up(classes, names, texts=("a private text",), *, multi=False, study=Fal
         "command": "compare",
         "winner": names[0],
         "verdict": f"Use {names[0]}: it reached 90.0% accuracy (likely 88% to 91%).",
+        "answers": [f"Do the given vectors help? No. {names[-1]} is behind."],
         "metric": "macro_f1" if multi else "accuracy",
         "multi_label": multi,
         "labelled": rows,
@@ -185,6 +188,7 @@ def test_the_page_has_every_part_and_shows_markup_as_text(open_page, write):
     path = write(results, vectors)
     page = open_page(path)
     assert page.inner_text("#verdict") == results["verdict"]
+    assert page.inner_text("#answers") == results["answers"][0]
     assert parts_of(page) == PARTS
     assert page.locator("section > .lead").count() == len(PARTS)
     assert page.locator(".chart svg .point").count() > 60
@@ -195,6 +199,7 @@ def test_the_page_has_every_part_and_shows_markup_as_text(open_page, write):
     assert page.locator(".ladder .score b").all_inner_texts()[:2] == ["90.0%", "89.2%"]
     gaps = [gap.splitlines()[0] for gap in page.locator(".ladder .gap").all_inner_texts()[1:]]
     assert gaps == ["Winner", "Too close to call", "Clearly behind", "Clearly behind"]
+    assert page.locator(".ladder .gap small").first.inner_text() == "−0.8 points (−2.0 to +0.4)"
 
     cells = [int(cell.split()[0]) for cell in page.locator(".matrix td").all_inner_texts() if cell]
     assert cells == [count for _, _, count in results["evaluation"]["matrix"]]
@@ -233,11 +238,18 @@ def test_a_study_shows_sparse_updates_beside_dense_adam(open_page, write):
     assert parts_of(page) == [*PARTS[:3], "controls", "missing", *PARTS[3:]]
     times = page.locator("#epochs figure").first.locator("b").all_inner_texts()
     assert times == ["50 ms", "0.10 s", "0.15 s", "0.20 s", "0.25 s", "0.30 s"]
-    assert page.locator("#controls .who b").all_inner_texts() == [*ARMS, names[-1]]
+    assert page.locator("#controls .who b").all_inner_texts() == ["frozen", DENSE[1], names[-1]]
     page.click("#epochs button:text('Loss')")
     firsts = "charts => charts.map(chart => chart.data.map(line => line.y[0]).sort())"
     assert page.eval_on_selector_all("#epochs .chart", firsts) == [[1, 2, 3], [4, 5, 6]]
     assert not overflows(page)
+
+
+def test_an_arm_keeps_its_colour_when_another_failed():
+    rows = made_up("ab", ARMS[1:] + DENSE, study=True)[0]["candidates"]
+    sparse, dense = epochs(rows, {"arms": ARMS[1:], "dense": DENSE})["groups"].values()
+    assert [row["style"]["name"] for row in dense] == ARMS
+    assert [row["style"] for row in sparse] == [row["style"] for row in dense[1:]]
 
 
 def test_parts_without_data_are_left_out(open_page, write):
@@ -249,6 +261,7 @@ def test_parts_without_data_are_left_out(open_page, write):
     path = write(results, None)
     page = open_page(path)
     assert parts_of(page) == ["ranking", "cost", "confusion", "run"]
+    assert page.locator("head meta[name=generator]").count() == 1
     assert re.search("--label-counts.*--vectors", page.inner_text("#more"))
     assert not re.search(r"\b(None|nan|undefined)\b", page.text_content("main"))
     assert saved(path)["candidates"][0]["log_loss"] is None
@@ -266,7 +279,7 @@ def test_a_thousand_classes_show_the_most_confused(open_page, write):
     assert hover_text(page, ".picture .chart", cell) == "499.0taken for 1.52 texts (100%)"
 
 
-def test_without_examples_nothing_is_quoted(open_page, write):
+def test_without_examples_nothing_is_quoted(write):
     results, vectors = made_up(["ham", "spam"], ["content", "tfidf"])
     assert "private" in results["coverage"][0]["warning"]
     assert results["coverage"][0]["telling"]
@@ -277,11 +290,10 @@ def test_without_examples_nothing_is_quoted(open_page, write):
         for file in path.parent.iterdir():
             assert bool(quoted.search(file.read_text("utf-8"))) == examples
     assert results == before
-    page = open_page(path)
-    assert parts_of(page) == [part for part in PARTS if part != "mistakes"]
-    assert "quotes none" in page.inner_text("#quoting")
-    assert "spam" in page.inner_text("#coverage")
-    assert page.locator("head meta[name=generator]").count() == 1
+    page = path.read_text("utf-8")
+    assert re.findall(r'<section id="(\w+)"', page) == [p for p in PARTS if p != "mistakes"]
+    assert "quotes none of the texts" in page
+    assert "<th>spam</th>" in page
 
 
 def test_the_results_are_saved_as_given_with_places_on_the_map(write):
@@ -347,5 +359,5 @@ def test_numbers_and_names_are_readable():
     times = [words.seconds(time) for time in (None, 0, 0.0123, 1.26, 45.2, 600, 9000)]
     assert times == ["–", "< 1 ms", "12 ms", "1.3 s", "45 s", "10 min", "2.5 h"]
     assert [words.size(size) for size in (0.0421, 12.3, 2500)] == ["42 kB", "12 MB", "2.5 GB"]
-    assert (words.rate(123_456), words.points(-1e-5)) == ("123,000", "0.0")
+    assert (words.rate(123_456), words.points(-1e-5)) == ("123,000", "+0.0")
     assert words.short("card_payment_not_recognised", 13) == "card_pay…ised"

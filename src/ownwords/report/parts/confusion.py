@@ -90,4 +90,4 @@ def _picture(names: list[str], counts: Array, shares: Array) -> Json:
     every = {"tick0": 0, "dtick": 5 if len(names) > 30 else 1, "tickangle": 0}
     x = axis("Answer given, by its number", side="top", **every, **small)
     y = axis("True label", autorange="reversed", tickvals=numbers, ticktext=labels, **small)
-    return figure([cells], x, y, plot_bgcolor="#f7f8fa")
+    return figure([cells], x, y, plot_bgcolor="#f7f8fa", paper_bgcolor="rgba(0,0,0,0)")

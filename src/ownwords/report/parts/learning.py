@@ -19,23 +19,28 @@ _MEASURES = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "loss": "Loss"}
 _MOST_BANDS = 4
 
 
+def _arm(name: str) -> str:
+    """A study names its variants after their arm, as in "frozen, dense Adam"."""
+    return name.partition(",")[0]
+
+
 def epochs(rows: list[Json], study: Json | None) -> Json | None:
     """Return the candidates that train in epochs. A study has its arms, under each optimiser."""
     trained = {row["name"]: row for row in rows if row["epochs"]}
+    names = {"": list(trained)}
     if study:
-        legend = line_styles(study["arms"])
         names = {"Sparse updates": study["arms"], "Dense Adam": study["dense"]}
-    else:
-        legend, names = line_styles(trained), {"": list(trained)}
+    arm_of = {n: _arm(n) if study else n for group in names.values() for n in group}
+    legend = {style["name"]: style for style in line_styles(dict.fromkeys(arm_of.values()))}
     groups = {
-        title: members
+        title: [{**trained[name], "style": legend[arm_of[name]]} for name in present]
         for title, group in names.items()
-        if (members := _styled(group, legend, trained))
+        if (present := [name for name in group if name in trained])
     }
     if not (shown := [row for members in groups.values() for row in members]):
         return None
     return {
-        "legend": legend,
+        "legend": list(legend.values()),
         "groups": groups,
         "slowest": max(row["epoch_seconds"] or 0 for row in shown) or 1,
         "scale": Scale.over(row["best_accuracy"] or 0 for row in shown),
@@ -45,11 +50,6 @@ def epochs(rows: list[Json], study: Json | None) -> Json | None:
             if any(epoch[key] is not None for row in shown for epoch in row["epochs"])
         },
     }
-
-
-def _styled(names: list[str], legend: list[Json], trained: dict[str, Json]) -> list[Json]:
-    pairs = zip(names, legend, strict=False)
-    return [{**trained[name], "style": style} for name, style in pairs if name in trained]
 
 
 def _by_epoch(rows: list[Json], beside: list[Json], key: str) -> Json:
@@ -67,6 +67,15 @@ def _by_epoch(rows: list[Json], beside: list[Json], key: str) -> Json:
     )
     every = {"dtick": 1} if max(len(row["epochs"]) for row in rows) <= 12 else {}
     return figure(lines, axis("Epoch", showgrid=False, tickangle=0, **every), y)
+
+
+def controls(rows: list[Json], study: Json | None) -> list[Json]:
+    """Return a study's controls, each below the arms that it varies."""
+    if not study:
+        return []
+    varied, by_name = list(map(_arm, study["controls"])), {row["name"]: row for row in rows}
+    names = [name for name in study["arms"] + study["dense"] + study["controls"] if name in by_name]
+    return [by_name[name] for arm in dict.fromkeys(varied) for name in names if _arm(name) == arm]
 
 
 def label_curves(curves: Json | None, metric: str) -> Json | None:
@@ -92,11 +101,11 @@ def label_curves(curves: Json | None, metric: str) -> Json | None:
     return {"legend": legend, "figure": figure(bands + lines[::-1], x_axis, y_axis)}
 
 
-def missing_words(study: Json | None) -> dict[str, Json]:
-    """Return accuracy against the share without a vector, of running and of distinct words."""
+def missing_words(study: Json | None, metric: str) -> dict[str, Json]:
+    """Return the score against the share without a vector, of running and of distinct words."""
     if not study or not study["missing"]:
         return {}
-    figures = {}
+    figures, y_axis = {}, share_axis(words.capital(METRICS[metric]))
     for key, name in (("types", "distinct"), ("tokens", "running")):
         steps = sorted(study["missing"], key=lambda step: step[key])
         x, y = [step[key] for step in steps], [step["accuracy"] for step in steps]
@@ -111,5 +120,5 @@ def missing_words(study: Json | None) -> dict[str, Json]:
         ]
         data = [band(x, low, high, BLUE), line(x, y, hovers, {"colour": BLUE, "dash": "solid"})]
         x_axis = share_axis(f"Share of {name} words without a vector")
-        figures[f"{name.capitalize()} words"] = figure(data, x_axis, share_axis("Accuracy"))
+        figures[f"{name.capitalize()} words"] = figure(data, x_axis, y_axis)
     return figures

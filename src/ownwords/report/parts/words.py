@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any
 
+from markupsafe import Markup
+
 DASH = "–"
 
 
@@ -27,7 +29,7 @@ def percent(share: float) -> str:
 
 @_or_dash
 def points(gap: float) -> str:
-    return f"{100 * gap:z.1f}".replace("-", "−")
+    return f"{100 * gap:+z.1f}".replace("-", "−")
 
 
 @_or_dash
@@ -70,6 +72,11 @@ def counted(number: int, noun: str) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def breakable(name: Any) -> Markup:
+    """Escape a name, and let it wrap at its underscores."""
+    return Markup("_<wbr>").join(str(name).split("_"))
 
 
 def width(text: str) -> int:
