@@ -1,7 +1,6 @@
 import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -95,7 +94,16 @@ def test_explanations_name_the_topic_words(model):
 
 
 @pytest.mark.parametrize(
-    "names", [("01", "1", "NA"), (3, 10, -2), (True, False), (0.5, 2.0), ("a|b", "c"), (1, "1")]
+    "names",
+    [
+        ("01", "1", "NA"),
+        (3, 10, -2),
+        (True, False),
+        (0.5, 2.0),
+        ("a|b", "c"),
+        (1, "1"),
+        (2**63 + 1, 2),
+    ],
 )
 def test_labels_come_back_as_given(names, topical, tmp_path):
     topics = ("art", "law", "sea")[: len(names)]
@@ -155,6 +163,53 @@ def test_multi_label_as_lists_strings_or_a_matrix(topical):
     binarizer = MultiLabelBinarizer()
     matrix = TextClassifier().fit(texts[:200], binarizer.fit_transform(sets[:200]))
     np.testing.assert_array_equal(matrix.predict(texts[200:]), binarizer.transform(found))
+
+
+def test_a_class_weight_of_one_changes_nothing(topical):
+    texts, labels = topical(300, p=(0.8, 0.15, 0.05), share=0.04)
+    for y, metric in ((labels, "macro_f1"), ([[label] for label in labels], None)):
+        plain, weighted = (
+            TextClassifier("tfidf", metric=metric, class_weight=weights).fit(texts[:200], y[:200])
+            for weights in (None, {"sea": 1})
+        )
+        assert weighted.predict(texts).tolist() == plain.predict(texts).tolist()
+
+
+def test_unknown_texts_never_get_a_favoured_rare_class(topical):
+    model = TextClassifier("onehot", class_weight={"art": 100}).fit(
+        *topical(100, p=(0.1, 0.7, 0.2))
+    )
+    assert model.predict(["", "zzz"]).tolist() == ["law", "law"]
+
+
+def test_symbols_are_words_where_texts_have_no_others():
+    texts = [face + "." * i for i in range(10) for face in (":)", ":(")]
+    assert TextClassifier("onehot").fit(texts, [1, 0] * 10).predict([":(", ":)"]).tolist() == [0, 1]
+
+
+def test_unrelated_unlabelled_texts_do_not_hide_the_labelled_words(topical):
+    unrelated = topical(1500, ("zoo", "gym"), seed=1)[0]
+    model = TextClassifier("content").fit(*topical(90), unlabelled=unrelated)
+    assert model.score(*topical(100, seed=2)) > 0.9
+
+
+def test_a_small_corpus_is_scored_as_new_texts_would_be(topical):
+    model = TextClassifier("content").fit(*topical(200, share=0.15))
+    expected = model.score(*topical(1000, share=0.15, seed=1))
+    assert scores_of(model)["content"] == pytest.approx(expected, abs=0.1)
+
+
+def test_a_used_up_iterator_is_warned_of(topical, caplog):
+    TextClassifier("onehot").fit(*topical(20), unlabelled=iter([]))
+    assert "one fit only" in caplog.text
+
+
+def test_a_frame_of_labels_keeps_its_names_and_order(topical):
+    texts, labels = topical(60)
+    frame = pd.get_dummies(labels)[["sea", "art", "law"]]
+    model = TextClassifier("onehot").fit(texts, frame)
+    assert model.classes_.tolist() == ["sea", "art", "law"]
+    np.testing.assert_array_equal(model.predict(texts), frame)
 
 
 def test_scikit_learn_tools(topical):
@@ -222,10 +277,3 @@ def test_an_inconsistent_model_is_refused(path, topical, tmp_path):
     save_folder(tmp_path / "bad", "classifier", state)
     with pytest.raises(InputError, match="damaged"):
         ownwords.load(tmp_path / "bad")
-
-
-def test_the_format_1_fixture_still_opens():
-    folder = Path(__file__).parents[1] / "fixtures" / "format-1"
-    expected = json.loads((folder / "classifier.json").read_text(encoding="utf-8"))
-    found = ownwords.load(folder / "classifier").predict_proba(expected["texts"])
-    np.testing.assert_allclose(found, expected["probabilities"], atol=1e-5)

@@ -111,6 +111,15 @@ def test_calibration_recovers_true_probabilities_and_ignores_noise():
     assert abs(found - softmax(2 * logits + [0, 1, 3], 1)).mean() < 0.01
 
 
+def test_several_labels_are_calibrated_where_one_sigmoid_would_not_fit():
+    random = np.random.default_rng(0)
+    scores = random.normal(size=(1, 20000, 3)).astype("f4")
+    true = 0.8 / (1 + np.exp(3 - 3 * scores[0]))
+    targets = Targets.of([np.flatnonzero(row).tolist() for row in random.random(true.shape) < true])
+    found = 1 / (1 + np.exp(-calibrate(scores, targets, targets.prior).logits(scores)))
+    assert abs(found - true)[scores[0] > 2].mean() < 0.04
+
+
 @pytest.mark.parametrize("multi", [False, True])
 def test_metrics_match_scikit_learn(multi):
     random = np.random.default_rng(0)

@@ -105,6 +105,9 @@ def test_labels_joined_by_a_bar(cli, tmp_path, write_csv):
     found = table(cli("predict", tmp_path / "m", data).out)
     assert [sorted(r["prediction"].split("|")) for r in found] == [r[1].split("|") for r in rows]
     assert json.loads(cli("evaluate", tmp_path / "m", data, "--json").out)["micro_f1"] == 1
+    for row in table(cli("predict", tmp_path / "m", data, "--top-k", "3").out):
+        others = [row[name] for name in ("prediction_2", "prediction_3") if row[name]]
+        assert sorted([*row["prediction"].split("|"), *others]) == ["a", "b", "c"]
     single = cli("fit", data, "-o", tmp_path / "m", "--no-multi-label", "--json")
     assert json.loads(single.out)["classes"] == ["a", "a|b", "b", "c"]
 

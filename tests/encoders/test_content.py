@@ -1,6 +1,3 @@
-import os
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -9,11 +6,11 @@ from scipy.sparse import random_array
 from scipy.special import log_softmax
 
 from ownwords.classify.learner import Material
+from ownwords.encoders import optimisers
 from ownwords.encoders._content import draw_parts
 from ownwords.encoders.content import ContentEncoder
 from ownwords.encoders.content_training import ContentSettings, pair_loss, svd_start
 from ownwords.encoders.optimisers import Adam, SparseAdaGrad, Sums
-from ownwords.encoders import optimisers
 from ownwords.encoders.products import multiply, unit_rows
 from ownwords.runtime.arrays import aligned_copy
 from ownwords.runtime.threads import SERIAL, computing
@@ -31,21 +28,6 @@ def test_multiply_equals_scipy(dtype):
     matrix = sparse(40, 30)
     table = np.random.default_rng(0).uniform(-127, 127, (30, 48)).astype(dtype)
     np.testing.assert_allclose(multiply(matrix, table), matrix @ table.astype("f8"), atol=1e-3)
-
-
-def test_kernels_work_without_the_hosts_instructions(tmp_path):
-    code = (
-        "import numpy as np, scipy.sparse as s; from ownwords.runtime.simd import LANES;"
-        "from ownwords.encoders.optimisers import Adam, SparseAdaGrad, Sums
-from ownwords.encoders import optimisers
-from ownwords.encoders.products import multiply;"
-        "print(LANES, multiply(s.csr_array(np.ones((1, 7), 'f4')), np.ones((7, 16), 'i1')).sum())"
-    )
-    env = {**os.environ, "NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
-    assert subprocess.check_output([sys.executable, "-c", code], env=env).split() == [
-        b"4",
-        b"112.0",
-    ]
 
 
 def test_pair_loss_and_its_gradient():

@@ -31,7 +31,7 @@ def tokens(text, name="words"):
         ("हिन्दी भाषा", "हिन्दी भाषा"),
         ("مُحَمَّد می\u200cخواهم", unicodedata.normalize("NFC", "مُحَمَّد می\u200cخواهم")),
         ("한국어 문장", "한국어 문장"),
-        ("ΟΔΟΣ Straße", "οδος straße"),
+        ("ΟΔΟΣ Straße İstanbul", "οδος straße istanbul"),
         ("手机很好iPhone１２，好", "手 机 很 好 iphone12 , 好"),
         ("ｶﾞｰﾄﾞです", "ガ ー ド で す"),
         ("ที่นี่", "ที่ นี่"),

@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from ownwords.api.comparison import Comparison
 from ownwords.api.inputs import examples_of
-from ownwords.classify.model import Classifier
 from ownwords.classify.predictions import Predictions, batches
+from ownwords.classify.predictors import Predictor
 from ownwords.files.columns import as_texts
 from ownwords.report.comparison import remove_report
 from ownwords.runtime.arrays import Array, Floats
@@ -113,14 +113,14 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         matrix = examples.classes is not None
         return self._adopt(replace(model, about={**model.about, "label_matrix": matrix}))
 
-    def _adopt(self, model: Classifier) -> Self:
+    def _adopt(self, model: Predictor) -> Self:
         self._model = model
         self.classes_ = _array_of(model.classes)
         self.results_ = model.about
         return self
 
     @classmethod
-    def _of(cls, model: Classifier) -> Self:
+    def _of(cls, model: Predictor) -> Self:
         settings = dict(model.about.get("settings", {}))
         if isinstance(settings.get("class_weight"), list):
             settings["class_weight"] = dict(settings["class_weight"])

@@ -18,6 +18,6 @@ def load(path: str | Path) -> Any:
     from ownwords.api.classifier import TextClassifier
     from ownwords.classify.predictors import open_predictor
 
-    model: Any = open_predictor(path)
+    model = open_predictor(path)
     with damaged_if_invalid(path):
         return TextClassifier._of(model)

@@ -1,11 +1,11 @@
 """Turn held-out scores into probabilities. With several members, this is also the blend."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.optimize import minimize
 
-from ownwords.classify.losses import log_loss
+from ownwords.classify.losses import KNOTS, bent, log_loss, probabilities
 from ownwords.classify.targets import Targets
 from ownwords.runtime.arrays import Floats
 from ownwords.runtime.threads import checkpoint
@@ -15,15 +15,19 @@ _SHARPNESS, _SHARPNESS_PRECISION = 2.0, 1.0  # The members' weights, added up.
 _EVEN_PRECISION = 4.0  # Pulls the members towards equal weights.
 _BIAS_PRECISION = 10.0
 _PRIOR_PRECISION = 2.0
+_BEND_PRECISION = 10.0
 
 
 @dataclass(frozen=True)
 class Calibration:
     weights: Floats  # One for each member.
     bias: Floats  # One for each class.
+    bends: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
 
     def logits(self, scores: Floats) -> Floats:
-        return np.tensordot(self.weights.astype(np.float32), scores, 1) + self.bias
+        return bent(
+            np.tensordot(self.weights.astype(np.float32), scores, 1) + self.bias, self.bends
+        )
 
 
 def calibrate(scores: Floats, targets: Targets, prior: Floats) -> Calibration:
@@ -73,4 +77,25 @@ def calibrate(scores: Floats, targets: Targets, prior: Floats) -> Calibration:
     point = found.x * scale
     weights = point[:members] / spreads
     bias = point[members] * base + point[members + 1 :] - weights @ levels[:, 0]
-    return Calibration(weights, bias.astype(np.float32))
+    straight = Calibration(weights, bias.astype(np.float32))
+    return replace(straight, bends=_bends(straight.logits(scores), truth)) if multi else straight
+
+
+def _bends(logits: Floats, truth: Floats) -> Floats:
+    """Fit a rising, piecewise linear correction, since one sigmoid suits rare labels poorly."""
+    cells, places = np.unique(np.rint(logits.clip(-15, 15) * 20), return_inverse=True)
+    counts, hits = (np.bincount(places.ravel(), w) for w in (None, truth.ravel()))
+    levels, gaps = cells.astype(np.float64) / 20, np.diff(KNOTS)
+    # The parameters are a shift at the knot 0, and each stretch's change of slope.
+    steps = np.tril(np.ones((len(KNOTS), len(gaps))), -1) * gaps
+    at_knots = np.c_[np.ones(len(KNOTS)), steps - steps[KNOTS == 0]]
+    basis = np.array([np.interp(levels, KNOTS, column) for column in at_knots.T]).T
+
+    def objective(point: Floats) -> tuple[float, Floats]:
+        moved, penalty = levels + basis @ point, _BEND_PRECISION * point
+        loss = counts @ np.logaddexp(0, moved) - hits @ moved + penalty @ point / 2
+        return loss, (counts * probabilities(moved, True) - hits) @ basis + penalty
+
+    bounds = [(None, None)] + [(-0.9, None)] * len(gaps)
+    found = minimize(objective, np.zeros(len(KNOTS)), jac=True, method="L-BFGS-B", bounds=bounds)
+    return (at_knots @ found.x).astype(np.float32)

@@ -105,7 +105,8 @@ def _variants(method: Method, sources: list[Source], plans: list[TablePlan]) -> 
     if method.takes == "vectors":
         if not sources:
             raise InputError(f"The method {method.name} needs vectors. Give some with --vectors.")
-        yield from (Candidate(f"{method.name} ({s.name})", method, s) for s in sources)
+        for given in sources:
+            yield Candidate(method.name + f" ({given.name})" * (len(sources) > 1), method, given)
     elif method.takes == "plan":
         for plan in plans:
             for source in sources if plan.needs_vectors else [None]:

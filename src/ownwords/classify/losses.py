@@ -4,6 +4,8 @@ import numpy as np
 
 from ownwords.runtime.arrays import Floats
 
+KNOTS = np.array([-10, -5, -3, -1.5, 0, 1.5, 4, 10])
+
 
 def probabilities(logits: Floats, multi: bool) -> Floats:
     if multi:
@@ -26,3 +28,8 @@ def log_loss(logits: Floats, truth: Floats, multi: bool) -> tuple[Floats, Floats
         normaliser = top + np.log(sums)
     guesses -= truth
     return normaliser - np.einsum("ij,ij->i", logits, truth), guesses
+
+
+def bent(logits: Floats, bends: Floats) -> Floats:
+    """Shift logits by `bends[i]` at KNOTS[i], and linearly in between; no bends, no shift."""
+    return logits + np.interp(logits, KNOTS, bends).astype(logits.dtype) if len(bends) else logits

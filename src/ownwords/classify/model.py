@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from ownwords.classify.decisions import Decision
-from ownwords.classify.losses import probabilities
+from ownwords.classify.losses import KNOTS, bent, probabilities
 from ownwords.classify.member import Member
 from ownwords.classify.predictions import Predictions
 from ownwords.files.folder import damaged_if_invalid, load_folder, save_folder
@@ -36,6 +36,7 @@ class Classifier:
     prior: Floats  # The answer for a text with no known word.
     decision: Decision
     about: dict[str, Any]  # How it was made and chosen, as plain JSON.
+    bends: Floats = field(default_factory=lambda: np.zeros(0, np.float32))  # See `losses.bent`.
 
     def trimmed(self) -> Self:
         """Return the same model without the n-grams that no member reads."""
@@ -53,7 +54,7 @@ class Classifier:
         """Predict one batch."""
         documents = self.read(texts)
         logits = sum((member.scores(documents) for member in self.members), self.bias)
-        chances = probabilities(logits.astype(np.float64), self.decision.multi)
+        chances = probabilities(bent(logits.astype(np.float64), self.bends), self.decision.multi)
         known = np.zeros(len(texts), np.bool_)
         for member in self.members:
             if not known.all():
@@ -97,6 +98,7 @@ class Classifier:
             check_array(state["prior"], "float64", len(classes)),
             Decision.from_state(state["decision"], len(classes)),
             dict(state["about"]),
+            check_array(state["bends"], "float32", len(KNOTS) if len(state["bends"]) else 0),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

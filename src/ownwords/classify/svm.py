@@ -12,6 +12,7 @@ from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.threads import checkpoint
 
 _PASSES = 200
+_VISITS, _VISITS_PER_ROW = 1_000_000, 6  # Work is capped at the larger: much data needs few passes.
 _ENTRIES_PER_CALL = 1 << 24
 
 
@@ -29,6 +30,7 @@ def fit_svm(
     duals, squares, weights = np.zeros(rows), np.zeros(rows), np.zeros(len(stretch) + 1, np.float32)
     settled, limit = np.zeros(rows, np.bool_), np.inf
     random, step = np.random.default_rng(seed), 1 + _ENTRIES_PER_CALL * rows // (matrix.nnz + 1)
+    visits = max(_VISITS, _VISITS_PER_ROW * rows)
     for _ in range(_PASSES):
         order = random.permutation(np.flatnonzero(~settled))
         highest, lowest = -np.inf, np.inf
@@ -37,6 +39,8 @@ def fit_svm(
             part = order[start : start + step]
             high, low = descend(*data, part, limit, duals, squares, weights, settled)
             highest, lowest = max(highest, high), min(lowest, low)
+        if (visits := visits - len(order)) <= 0:
+            break
         limit = highest if highest > 0 else np.inf
         if max(highest, 0) - min(lowest, 0) <= tolerance:
             if len(order) == rows:

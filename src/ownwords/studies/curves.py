@@ -81,14 +81,13 @@ def _sentence(winner: str, baseline: str, counts: list[int], curves: dict[str, l
         reply = f"needs more than {counts[-1]:,}" if needed is None else f"needs about {needed:,}"
         reply = "needs no more" if needed is not None and needed <= count else reply
         sentences.append(
-            f"with {count:,} labels it scores {score:.1%}, which {baseline} {reply} to match"
+            f"With {count:,} labels the winner scores {score:.1%}; {baseline} {reply} for that. "
         )
-    lead = f"The winner, {winner}: {'; '.join(sentences)}. " if sentences else ""
     if len(counts) < 2:
         return f"With {counts[0]:,} labels {winner} scores {scores[0]:.1%}."
     gain = 100 * (scores[-1] - scores[-2])
     step = f"Going from {counts[-2]:,} labels to {counts[-1]:,}"
-    return f"{lead}{step} changed its score by {gain:+.1f} points."
+    return f"{''.join(sentences)}{step} changed the winner's score by {gain:+.1f} points."
 
 
 def label_curves(study: Study, assessed: Assessment, counts: list[int]) -> dict[str, Any] | None:

@@ -41,5 +41,6 @@ def fit_best(examples: Examples, settings: Settings) -> tuple[Classifier, Findin
         targets.prior,
         decision,
         {**about, "settings": settings.record()},
+        calibration.bends,
     )
     return model.trimmed(), findings

@@ -53,6 +53,7 @@ class Study:
             logger.warning(warning)
         self.read_seconds = perf_counter() - started
         self.failed: dict[str, str] = {}
+        self._refusals: list[Exception] = []  # Failures that were the input's fault.
         self._prepared: dict[str, tuple[Learner, float]] = {}
 
     @classmethod
@@ -119,29 +120,30 @@ class Study:
                     done.append(Trial(candidate.name, number, **kept))
         if done:
             logger.info(f"Resuming: {len(done)} of {len(keys)} trials were already finished.")
+        title = "Scoring candidates" if measure else f"Scoring with {len(splits[0].train):,} labels"
         wanted = [c for c in candidates if any(order.name == c.name for order in orders)]
-        for order, trial in self._run(wanted, orders):
+        for order, trial in self._run(wanted, orders, title):
             self.store.put(keys[order], {k: vars(trial)[k] for k in ("scores", "epochs", "costs")})
             done.append(trial)
         if all(candidate.name in self.failed for candidate in candidates):
-            raise RuntimeError(f"Every candidate failed. {self.failed[candidates[0].name]}")
+            failure = RuntimeError(f"Every candidate failed. {self.failed[candidates[0].name]}")
+            raise [*self._refusals, failure][0]
         return [trial for trial in done if trial.name not in self.failed]
 
-    def _run(self, wanted: list[Candidate], orders: list[Order]) -> Iterator[tuple[Order, Trial]]:
+    def _run(
+        self, wanted: list[Candidate], orders: list[Order], title: str
+    ) -> Iterator[tuple[Order, Trial]]:
         learners = {}
         for candidate in wanted:
             try:
                 learners[candidate.name] = self.learner(candidate)
             except Exception as error:
-                if isinstance(error, InputError) and len(wanted) == 1 == len(
-                    {o.name for o in orders}
-                ):
-                    raise
                 self._fail(candidate.name, describe_failure(error))
+                self._refusals += [error] * isinstance(error, InputError)
         orders = [order for order in orders if order.name in learners]
         local, material = self.workers if self._mapper is SERIAL else None, self.material
         runner = Runner(learners, material.corpus.tokenizer, material.labelled, self.targets, local)
-        with task("Scoring candidates", len(orders)) as progress:
+        with task(title, len(orders)) as progress:
             for order, trial in zip(
                 orders, self._mapper.map(runner, orders) if orders else (), strict=True
             ):

@@ -17,6 +17,13 @@ def _points(standing: Standing) -> str:
     return f"{100 * standing.behind:.1f} points (likely {low:.1f} to {high:.1f})"
 
 
+def _called(standing: Standing) -> str:
+    *others, last = standing.members
+    if len(standing.name) > 60 and others:
+        return f"the blend of {len(standing.members)} models led by {others[0]}"
+    return f"the blend of {', '.join(others)} and {last}" if others else last
+
+
 def verdict(standings: list[Standing], metric: str, rows: int) -> str:
     winner, *others = standings
     majority = next(standing for standing in others if not standing.members)
@@ -32,9 +39,11 @@ def verdict(standings: list[Standing], metric: str, rows: int) -> str:
             )
         return (
             f"Nothing is clearly better than always answering the commonest label, which scores "
-            f"{majority.score:.1%}: {winner.name} reached {result}. {advice}"
+            f"{majority.score:.1%}: {_called(winner)} reached {result}. {advice}"
         )
-    sentences = [f"{'Use ' * bool(rivals)}{winner.name}: it reached {result} on held-out texts."]
+    sentences = [
+        f"{'Use ' * bool(rivals)}{_called(winner)}: it reached {result} on held-out texts."
+    ]
     baseline = next((rival for rival in rivals if rival.name == BASELINE), None)
     if baseline and baseline.clearly_behind:
         sentences.append(f"That is {_points(baseline)} ahead of TF-IDF.")

@@ -184,8 +184,15 @@ def _scatter(
     share: float,
     columns: Any,
 ) -> None:
-    """Add a share of the change at `place` to each of those rows."""
+    """Add a share of the change at `place` to each of those rows, once even if it repeats.
+
+    Otherwise a word such as "zzzzzz…" would move its own mean many times too far, and diverge.
+    """
+    previous = -1
     for row in rows:
+        if row == previous:
+            continue
+        previous = row
         for k in range(0, len(columns) * LANES, LANES):
             change = load(ring, place + k) - load(before, place + k)
             store(table, row * unit + k, fma(splat(share), change, load(table, row * unit + k)))

@@ -12,6 +12,8 @@ from ownwords.vectors.training._glove import fit_cells
 from ownwords.vectors.training.cooccurrence import Counts
 from ownwords.vectors.training.job import CHUNK, Job, Step, Trained, Trainer, run_epochs
 
+_START_LENGTH = 5.0  # About that of the released GloVe vectors.
+
 
 def shuffled_cells(job: Job) -> Spool:
     """Return four 32-bit numbers for each pair: the two words, ln X and the weight f(X)."""
@@ -39,7 +41,8 @@ def _pull(table: Floats, rows: Array, start: Floats, strength: float, rates: Flo
 def _train(job: Job) -> Trained:
     cells, size, dim = shuffled_cells(job), len(job.words), job.options["dim"]
     table = aligned_zeros(4 * size, dim).reshape(size, 4, padded(dim))
-    biases, (start, found) = np.zeros((size, 4), np.float32), job.start()
+    biases = np.zeros((size, 4), np.float32)
+    start, found, factor = job.scaled_start(_START_LENGTH)
     table[:, 1::2] = biases[:, 1::2] = 1
     rates = (job.options["learning_rate"] * job.plan.moving(found)).astype(np.float32)
     for side in (0, 2):
@@ -57,7 +60,7 @@ def _train(job: Job) -> Trained:
         _pull(table, found, start, job.options["anchor"], rates)
 
     epochs = run_epochs(job, epoch, pairs, "pairs", table, worst=1000)
-    return Trained(table[:, 0] + table[:, 2], epochs)
+    return Trained((table[:, 0] + table[:, 2]) / factor, epochs)
 
 
 GLOVE = Trainer(

@@ -65,6 +65,13 @@ class Job:
         vectors, found = self.init.lookup(self.words)
         return vectors[found], found
 
+    def scaled_start(self, length: float) -> tuple[Floats, Array, float]:
+        """Return `start()` brought to a typical `length` that suits the method, and the factor."""
+        start, found = self.start()
+        own = float(np.sqrt(np.einsum("ij,ij->", start, start, dtype="f8") / max(len(start), 1)))
+        factor = length / own if own else 1.0
+        return start * np.float32(factor), found, factor
+
 
 @dataclass(frozen=True)
 class Trainer:

@@ -6,7 +6,7 @@ from ownwords.runtime.arrays import Floats, Ints
 from ownwords.vectors.subwords import Subwords, ngram_buckets
 from ownwords.vectors.training import _word2vec
 from ownwords.vectors.training.job import Job, Trained, Trainer
-from ownwords.vectors.training.word2vec import DEFAULTS, NegativeSampling, scaled_start
+from ownwords.vectors.training.word2vec import DEFAULTS, START_LENGTH, NegativeSampling
 
 
 def _buckets_of(subwords: Subwords) -> Ints:
@@ -28,9 +28,13 @@ def _train(job: Job) -> Trained:
     offsets, buckets = ngram_buckets(job.words.spans, *hashing)
     # Only buckets that occur get a row, which is a fraction of the two million.
     kept, rows = np.unique(buckets, return_inverse=True)
+    rows = rows[np.lexsort((rows, np.repeat(np.arange(size), np.diff(offsets))))]  # Repeats meet.
     parts = np.insert(rows + size, offsets[:-1], np.arange(size)).astype(np.int32)
     starts = offsets + np.arange(size + 1)
-    table, (start, found, factor) = job.random_table(size + len(kept), 1.0), scaled_start(job)
+    table, (start, found, factor) = (
+        job.random_table(size + len(kept), 1.0),
+        job.scaled_start(START_LENGTH),
+    )
 
     def composed() -> tuple[Floats, Subwords]:
         subwords = Subwords(*hashing, table[size:, :dim], kept)

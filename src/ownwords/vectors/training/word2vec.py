@@ -14,21 +14,13 @@ from ownwords.vectors.training._word2vec import AHEAD, BLOCK, DOCUMENT_SAMPLE, S
 from ownwords.vectors.training.job import CHUNK, Epoch, Job, Step, Trained, Trainer, run_epochs
 from ownwords.vectors.training.noise import Noise
 
-_START_LENGTH = 2.5  # Given vectors are trained at about the length that word2vec's own reach.
+START_LENGTH = 2.5  # Given vectors are trained at about the length that word2vec's own reach.
 
 
 def survival(counts: Ints, sample: float) -> Floats:
     """Return the chance that subsampling keeps a token of each word."""
     ratio = sample * counts.sum() / counts if sample else np.ones(len(counts))
     return np.minimum(1, np.sqrt(ratio) + ratio).astype(np.float32)
-
-
-def scaled_start(job: Job) -> tuple[Floats, Array, float]:
-    """Return `job.start()` brought to a length that suits the learning rate, and the factor."""
-    start, found = job.start()
-    length = float(np.sqrt(np.einsum("ij,ij->", start, start, dtype="f8") / max(len(start), 1)))
-    factor = _START_LENGTH / length if length else 1.0
-    return start * np.float32(factor), found, factor
 
 
 class NegativeSampling:
@@ -113,7 +105,10 @@ class NegativeSampling:
 
 
 def _train(mode: int, job: Job) -> Trained:
-    table, (start, found, factor) = job.random_table(len(job.words), 0.5), scaled_start(job)
+    table, (start, found, factor) = (
+        job.random_table(len(job.words), 0.5),
+        job.scaled_start(START_LENGTH),
+    )
     table[found, : start.shape[1]] = start
     epochs = NegativeSampling(job, mode, table).run(found)
     table /= factor

@@ -1,0 +1,49 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numba import njit
+
+from ownwords.runtime.simd import LANES, exp, load, log, store, store_totals, total
+
+TESTS = Path(__file__).parents[1]
+
+
+@njit
+def apply(values, exps, logs, sums):
+    for k in range(0, len(values), LANES):
+        store(exps, k, exp(load(values, k)))
+        store(logs, k, log(load(exps, k)))
+    store_totals(sums, 0, (load(values, 0), load(values, LANES), load(values, 2 * LANES)))
+    return total(load(values, 0))
+
+
+def test_primitives_match_numpy():
+    values = np.random.default_rng(0).uniform(-30, 30, 4096).astype("f4")
+    exps, logs, sums = np.zeros_like(values), np.zeros_like(values), np.ones(8, "f4")
+    first = apply(values, exps, logs, sums)
+    np.testing.assert_allclose(exps, np.exp(values), rtol=1e-5)
+    np.testing.assert_allclose(logs, np.log(exps), atol=1e-5)
+    expected = values.reshape(-1, LANES)[:3].sum(1)
+    np.testing.assert_allclose([*sums, first], [*expected, *[0] * 5, expected[0]], atol=1e-4)
+
+
+@pytest.mark.parametrize("lanes", [4, 16])
+def test_kernels_are_right_on_a_generic_processor_at_other_widths(lanes, tmp_path):
+    """LLVM splits vectors that are wider than the processor's, so any width runs anywhere."""
+    code = (
+        "import sys, pytest, numba.core.codegen as c, numba;"
+        "features = numba.config.CPU_FEATURES;"
+        f"numba.config.CPU_FEATURES = '+avx512f' * ({lanes} == 16);"
+        "from ownwords.runtime.simd import LANES; numba.config.CPU_FEATURES = features;"
+        f"assert LANES == {lanes}; sys.exit(pytest.main(sys.argv[1:]))"
+    )
+    chosen = "primitives_match or plain_updates or plain_adagrad or multiply_equals or formulas"
+    files = [__file__, TESTS / "vectors/test_training.py", TESTS / "encoders/test_content.py"]
+    env = {**os.environ, "NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-c", code, *files, "-k", chosen, "-p", "no:cacheprovider"]
+    done = subprocess.run(command, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
