@@ -17,6 +17,7 @@ from sklearn.pipeline import make_pipeline
 import ownwords
 from ownwords import CBOW, Doc2VecC, GloVe, InputError, SkipGram, Subword, WordVectors
 from ownwords.files import spool
+from ownwords.files.datasets import iter_texts
 from ownwords.runtime.arrays import aligned_copy
 from ownwords.runtime.simd import LANES
 from ownwords.runtime.threads import SERIAL, Workers
@@ -38,7 +39,7 @@ def job_for(trainer, texts, workers=SERIAL, **options):
 
 
 def small(kind, **options):
-    fast = {"sample": 0} if kind is not GloVe else {"epochs": 100}
+    fast = {"sample": 0} if kind is not GloVe else {}
     return kind(**{"dim": DIM, "n_jobs": 1, **fast, **options})
 
 
@@ -194,7 +195,9 @@ def test_glove_fits_a_small_matrix_exactly():
 
 @pytest.fixture(scope="module")
 def texts(topical):
-    return topical(1500, share=0.6)[0]
+    """Topics are mixed a little, since GloVe learns nothing from pairs that never occur."""
+    main, stray = topical(1500, share=0.6)[0], topical(1500, share=1, length=3, seed=1)[0]
+    return [f"{first} {second}" for first, second in zip(main, stray, strict=True)]
 
 
 @pytest.mark.parametrize("kind", TRAINERS)
@@ -214,8 +217,9 @@ def test_subwords_give_an_unseen_word_its_topic(texts):
 
 @pytest.mark.parametrize("kind", TRAINERS)
 def test_repetitive_text_does_not_diverge(kind, texts):
-    junk = ["- " * 300, f"{'z' * 500} art1 {'z' * 400} law1", "= = ? " * 100] * 100
-    assert np.abs(small(kind).fit([*texts, *junk]).vectors_.vectors).max() < 30
+    junk = ["- " * 2000, f"{'z' * 500} art1 {'z' * 400} law1", "= = ? " * 100] * 100
+    model = small(kind, dim=100).fit([*texts, *junk])
+    assert np.abs(model.vectors_.vectors).max() < 10
 
 
 def test_a_trainer_works_in_a_pipeline(topical):
@@ -321,6 +325,13 @@ def test_recovery_ranks_the_methods_above_the_mean_vector(texts):
     corpus, vectors = Corpus.build(texts, Tokenizer()), small(GloVe).fit(texts).vectors_
     cosines = {r["method"]: r["cosine"] for r in adaptation.recovery(vectors, corpus, 2, 0, SERIAL)}
     assert min(cosines["context"], cosines["combined"]) > cosines["mean vector"]
+
+
+def test_subwords_stay_bounded_on_address_lists(real_data):
+    """Enron's "name / hou / ect @ ect ," runs blow up unless the step is capped."""
+    mail = islice(iter_texts(real_data / "enron_spam/all.csv.gz"), 2000)
+    vectors = Subword(sample=0, epochs=1, n_jobs=1).fit(mail).vectors_
+    assert np.linalg.norm(vectors.vectors, axis=1).max() < 15
 
 
 def test_quality_matches_gensim_on_wikipedia(real_data):

@@ -25,6 +25,8 @@ def _opened(model: Any) -> WordVectors | Classifier:
         return model
     if isinstance(model, TextClassifier):
         check_is_fitted(model)
+        if not isinstance(model._model, Classifier):
+            raise InputError("A fastText classifier gives no text vectors. Give its file's path.")
         return model._model
     if isinstance(model, str | Path):
         return open_model(model)

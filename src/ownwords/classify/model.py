@@ -40,7 +40,8 @@ class Classifier:
 
     def trimmed(self) -> Self:
         """Return the same model without the n-grams that no member reads."""
-        kept = np.unique(np.concatenate([member.encoder.features for member in self.members]))
+        kept = np.concatenate([member.encoder.features for member in self.members])
+        kept = self.ngrams.with_prefixes(kept)
         members = [replace(m, encoder=m.encoder.renumbered(kept)) for m in self.members]
         return replace(self, ngrams=self.ngrams.take(kept), members=members)
 

@@ -72,6 +72,11 @@ def _notes(assessed: Assessment) -> list[str]:
         notes.append(
             "The winner was picked on these same texts, so its score is a little optimistic."
         )
+    if any(trial.epochs for trial in assessed.trials):
+        notes.append(
+            "Scores by epoch are the network's own, before calibration and tuned thresholds, so "
+            "they can differ from those in the ranking."
+        )
     if any(len(standing.members) > 1 for standing in assessed.ranking.standings):
         notes.append("A blend's costs are its members' added up, which overstates them a little.")
     return notes
@@ -97,6 +102,7 @@ def findings_of(study: Study, assessed: Assessment, command: str) -> Findings:
     matrix = [[i, i, int(count)] for i, count in hits if count]
     matrix += np.c_[cells.row, cells.col, cells.data.astype(int)][cells.data > 0].tolist()
     points, vectors = text_map(study, assessed)
+    coverage = _coverage(study) if study.sources else []
     results = {
         "ownwords_report": 1,
         "command": command,
@@ -113,10 +119,10 @@ def findings_of(study: Study, assessed: Assessment, command: str) -> Findings:
         "class_counts": targets.counts.tolist(),
         "candidates": [_candidate(assessed, standing) for standing in standings],
         "failed": [{"name": name, "error": error} for name, error in study.failed.items()],
-        "warnings": study.warnings,
+        "warnings": [*study.warnings, *filter(None, (found["warning"] for found in coverage))],
         "notes": _notes(assessed),
         "curves": None,
-        "coverage": _coverage(study) if study.sources else [],
+        "coverage": coverage,
         "evaluation": {**class_figures(truth, winner.predicted, targets.classes), "matrix": matrix},
         "mistakes": mistakes_of(study, assessed.judge, winner),
         "map": points,

@@ -111,8 +111,8 @@ def _conclusions(assessed: Assessment, results: dict[str, Any]) -> list[str]:
         f"Learned against the converged frozen model: {rest}. Fine-tuned against learned: "
         f"{gap('tuned', 'learned')}.",
         f"Freezing saves {savings[0]:.0%} of an epoch under dense Adam and {savings[1]:.0%} with "
-        f"sparse updates, where a learned epoch takes {rows['learned']['epoch_seconds']:.2f} s "
-        f"against {rows[learned]['epoch_seconds']:.2f} s.",
+        f"sparse updates, where a learned epoch takes {rows['learned']['epoch_seconds']:.2g} s "
+        f"against {rows[learned]['epoch_seconds']:.2g} s.",
     ]
 
 

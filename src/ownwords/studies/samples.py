@@ -55,10 +55,12 @@ def _latent(study: Study, sample: Documents) -> Floats:
 
 
 def text_map(study: Study, assessed: Assessment) -> tuple[dict[str, Any], Floats]:
-    """Place a sample by the best encoder that has seen no label, or else by TF-IDF."""
+    """Place a sample by the best encoder that has seen no label or, if all are poor, by TF-IDF."""
     rows = np.sort(np.random.default_rng(study.seed).permutation(len(study.targets))[:POINTS])
     sample, matrix = study.material.labelled.take(rows), study.targets.matrix[rows]
-    ranked = (assessed.candidates.get(standing.name) for standing in assessed.ranking.standings)
+    standings = assessed.ranking.standings
+    fair = next(standing.behind for standing in standings if not standing.members) / 2
+    ranked = (assessed.candidates.get(s.name) for s in standings if s.behind <= fair)
     source = next((c for c in ranked if c and issubclass(c.method.load(), Frozen)), None)
     key = study.key("map", source and source.identity)
     if (kept := study.store.get(key)) is None:

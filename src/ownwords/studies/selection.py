@@ -12,7 +12,7 @@ from ownwords.studies.store import Store
 from ownwords.studies.study import Study
 
 # What a saved model keeps of the results: nothing that quotes a text or varies between runs.
-_SAVED = ("winner", "verdict", "metric", "labelled", "unlabelled", "held_out", "trials", "warnings")
+_SAVED = ("winner", "verdict", "metric", "labelled", "unlabelled", "held_out", "trials")
 
 
 def fit_best(examples: Examples, settings: Settings) -> tuple[Classifier, Findings]:
@@ -31,6 +31,7 @@ def fit_best(examples: Examples, settings: Settings) -> tuple[Classifier, Findin
         ]
         findings = findings_of(study, assessed, "fit")
     about = {key: findings.results[key] for key in _SAVED}
+    about["warnings"] = study.warnings
     about["candidates"] = [asdict(standing) for standing in assessed.ranking.standings]
     model = Classifier(
         study.material.corpus.tokenizer,

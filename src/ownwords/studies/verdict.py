@@ -47,7 +47,7 @@ def verdict(standings: list[Standing], metric: str, rows: int) -> str:
     baseline = next((rival for rival in rivals if rival.name == BASELINE), None)
     if baseline and baseline.clearly_behind:
         sentences.append(f"That is {_points(baseline)} ahead of TF-IDF.")
-    if level := [rival.name for rival in rivals if not rival.clearly_behind]:
+    if level := [f'"{rival.name}"' for rival in rivals if not rival.clearly_behind]:
         sentences.append(
             f"These labels cannot tell it apart from {' or '.join(level[:3])}, so the choice went "
             "by the quality of the probabilities, then by cost."

@@ -107,6 +107,14 @@ class Ngrams:
         ranked = np.argsort(-frequencies, kind="stable")
         return known.take(ranked[frequencies[ranked] >= _threshold(frequencies, limit)])
 
+    def with_prefixes(self, features: Ints) -> Ints:
+        """Return these features and all that they extend, in rising order."""
+        marks = np.zeros(len(self) + 1, np.bool_)
+        for _ in range(self._longest):
+            marks[features] = True
+            features = self.prefix[features[features >= 0]]
+        return np.flatnonzero(marks[:-1])
+
     def take(self, features: Ints) -> Self:
         """Return these features alone, renumbered. They must include their own prefixes."""
         renumbered = np.full(len(self) + 1, -1, np.int32)

@@ -35,6 +35,7 @@ SKIPGRAM, CBOW, DOC2VECC = range(3)
 BLOCK = 6
 SLOT = max(8, LANES)  # Numbers set aside for one input's scores against a block.
 AHEAD = 2  # Blocks between prefetching an output row and using it.
+MOST_PUSH = 4.0  # Caps the rate times the summed squared lengths of a window's vectors.
 DOCUMENT_RUN = 8  # Doc2VecC keeps one sample of the document for this many centre words.
 DOCUMENT_SAMPLE = 100  # The most tokens in that sample.
 
@@ -199,6 +200,14 @@ def _scatter(
 
 
 @inline
+def _square(ring: Floats, place: int, columns: Any) -> Any:
+    square = splat(0.0)
+    for k in range(0, len(columns) * LANES, LANES):
+        square = fma(load(ring, place + k), load(ring, place + k), square)
+    return total(square)
+
+
+@inline
 def _span(words: Ints, i: int, starts: Ints) -> Any:
     """Return the slice of the parts, or else of the words, that lists token i's rows."""
     return slice(starts[words[i]], starts[words[i] + 1]) if len(starts) else slice(i, i + 1)
@@ -226,6 +235,7 @@ def train(  # noqa: C901
     context: Ints,
     scores: Floats,
     sample: Ints,
+    squares: Floats,
 ) -> tuple[float, int]:
     """Train on texts words[ends[t]:ends[t + 1]]; return the summed loss and its examples.
 
@@ -248,6 +258,8 @@ def train(  # noqa: C901
                     _fetch(table, row, columns)
                 rows = listed[_span(words, entering, starts)]
                 _gather(table, rows, stride, ring, before, (entering & mask) * stride, columns)
+                if mode == SKIPGRAM:
+                    squares[entering & mask] = _square(ring, (entering & mask) * stride, columns)
             if first <= centre < last:
                 radius = 1 + int(uniform(seed + centre) * window)
                 left = max(first, centre - radius)
@@ -267,6 +279,13 @@ def train(  # noqa: C901
                     context[count] = hidden
                     inputs = context[count : count + 1]
                 rate = rates[0] + slope * centre
+                if mode == SKIPGRAM:
+                    # All inputs push an output row at once, by scores taken before any has moved
+                    # it. With long vectors that would overshoot, and then grow without bound.
+                    push = np.float32(0)
+                    for i in range(left, left + count + 1):
+                        push += squares[np.uint64(i & mask)]
+                    rate = min(rate, MOST_PUSH / (push + 1e-9))
                 for i in range(centre * each, centre * each + each):
                     block, soon = blocks[np.uint64(i)], blocks[np.uint64(i + AHEAD)]
                     loss += _learn(ring, inputs, outputs, block, soon, signs, rate, scores, columns)

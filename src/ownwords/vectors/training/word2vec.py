@@ -65,6 +65,7 @@ class NegativeSampling:
             np.zeros(2 * window + 3, np.int64),
             np.zeros((2 * window, SLOT), np.float32),
             np.zeros(DOCUMENT_SAMPLE, np.int32),
+            np.zeros(rows, np.float32),
         )
         return len(ids), loss, examples
 
