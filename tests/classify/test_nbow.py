@@ -1,3 +1,5 @@
+from collections import Counter
+
 import autograd
 import autograd.numpy as anp
 import numpy as np
@@ -92,6 +94,14 @@ def test_frozen_run_to_convergence_is_logistic_regression(topical, vectors):
     odds = np.exp(member.scores(documents)) * (np.unique(labels, return_counts=True)[1] + 0.5)
     np.testing.assert_allclose(odds / odds.sum(1)[:, None], oracle.predict_proba(means), atol=0.02)
     assert epochs[-1]["accuracy"] == pytest.approx(oracle.score(means, labels), abs=0.01)
+
+
+def test_dense_adam_sweeps_only_the_rows_that_are_trained(topical, vectors, monkeypatch):
+    sizes, (texts, labels) = [], topical(100)
+    monkeypatch.setattr(Adam, "step", lambda self, *_: sizes.append(len(self.gradient)))
+    for plan, given in ((TablePlan(), None), (TablePlan("pretrained"), vectors)):
+        trained(texts, labels, plan, given, dense=True, min_count=9, epochs=1)
+    assert set(sizes) == {sum(n >= 9 for n in Counter(" ".join(texts).split()).values())}
 
 
 def test_threads_change_nothing(topical, monkeypatch):

@@ -138,7 +138,7 @@ def made_up(classes, names, texts=("a private text",), *, multi=False, study=Fal
             "dense": DENSE,
             "controls": [name for name in names if name not in ARMS + DENSE],
             "missing": [
-                {"types": types, "tokens": tokens, "accuracy": y, "interval": [y - 0.01, y + 0.01]}
+                {"types": types, "tokens": tokens, "score": y, "interval": [y - 0.01, y + 0.01]}
                 for types, tokens, y in steps
             ],
             "findings": ["The frozen arm was held back by under-training."],

@@ -35,7 +35,7 @@ def test_primitives_match_numpy():
 def test_kernels_are_right_on_a_generic_processor_at_other_widths(lanes, tmp_path):
     """LLVM splits vectors that are wider than the processor's, so any width runs anywhere."""
     code = (
-        "import sys, pytest, numba.core.codegen as c, numba;"
+        "import sys, pytest, numba; numba.njit(lambda: 0)();"  # Settles the real target.
         "features = numba.config.CPU_FEATURES;"
         f"numba.config.CPU_FEATURES = '+avx512f' * ({lanes} == 16);"
         "from ownwords.runtime.simd import LANES; numba.config.CPU_FEATURES = features;"

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from ownwords import InputError, TextClassifier, WordVectors, compare
+from ownwords import InputError, Subword, TextClassifier, WordVectors, compare
 from ownwords.classify.sparse import NbSvm, OneHot, TfIdf
 from ownwords.studies.curves import labels_to_match
 from ownwords.studies.trials import Runner
@@ -46,6 +46,7 @@ def test_candidates_share_splits_and_take_turns(data, calls):
     assert nbow["epochs"][-1]["loss"] < nbow["epochs"][0]["loss"]
     assert nbow["best_accuracy"] >= nbow["epochs"][-1]["accuracy"] > 0.5
     assert sum(count for *_, count in result.results["evaluation"]["matrix"]) == 7 * 60
+    assert result.results["held_out"] == 300
 
 
 def test_fit_and_compare_agree(data):
@@ -74,6 +75,20 @@ def test_an_interrupted_comparison_resumes(data, calls, tmp_path, monkeypatch):
         calls.clear()
         compare(*changed, method=METHODS, output=tmp_path)
         assert len(calls) == 15
+
+
+def test_kept_trials_tell_subword_vectors_from_their_words_alone(data, calls, tmp_path):
+    full = Subword(dim=8, epochs=1, n_jobs=1).fit(data[0]).vectors_
+    for vectors in (full, WordVectors(full.vocabulary, full.vectors, counts=full.counts), full):
+        compare(*data, method="mean", vectors=vectors, trials=1, output=tmp_path)
+    assert len(calls) == 2
+
+
+def test_a_failure_in_the_label_curves_is_reported(data, monkeypatch):
+    original = TfIdf.bag
+    monkeypatch.setattr(TfIdf, "bag", lambda *a: original(*a) if len(a[1]) > 20 else 1 / 0)
+    results = compare(*data, method="tfidf", label_counts=[10]).results
+    assert results["curves"] is None and results["failed"][0]["name"] == "tfidf"
 
 
 def test_a_failed_method_does_not_sink_the_others(data, monkeypatch):

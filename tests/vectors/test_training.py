@@ -243,6 +243,19 @@ def test_init_extends_the_vocabulary_in_the_same_space(kind, update, texts):
         )
 
 
+def test_a_word_built_from_subwords_counts_as_missing(texts):
+    start = small(Subword).fit(texts).vectors_
+    more = [text.replace("law1 ", "sea777 ") for text in texts]
+    found = small(Subword, init=start, update="missing").fit(more).vectors_
+    assert found.similarity("sea777", "law2") > start.similarity("sea777", "law2") + 0.2
+
+
+def test_adapt_leaves_out_a_word_with_no_known_neighbour(texts):
+    vectors = small(CBOW).fit(texts).vectors_
+    corpus = Corpus.build([*texts, *[f"{texts[0]} {'gap ' * 12} alone"] * 2], Tokenizer())
+    assert set(adaptation.adapt(vectors, corpus, "context", 2, 0, SERIAL)) - set(vectors) == {"gap"}
+
+
 def test_init_keeps_the_ngrams_of_subword_vectors(texts):
     start = small(Subword, max_n=4).fit([*texts, "quixotic zebra " * 50]).vectors_
     found = small(Subword, init=start).fit(texts).vectors_
@@ -286,6 +299,8 @@ def test_commands(cli, texts, tmp_path):
     for wrong in (["--method", "glove", "--negatives", 3], ["--dim", DIM, "--learning-rate", 50]):
         assert cli("vectors", "train", source, "-o", tmp_path / "no", *wrong).status == 2
     assert not (tmp_path / "no").exists()
+    same = tmp_path / "v.bin"
+    assert "replace an input" in cli("vectors", "train", source, "--init", same, "-o", same).err
 
 
 def test_context_means_equal_a_plain_loop(topical):

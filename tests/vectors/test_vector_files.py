@@ -121,7 +121,7 @@ def test_truncated_utf8_stays_distinct_and_round_trips(tmp_path, load, caplog):
 
 
 def test_a_row_that_mimics_a_header(load):
-    with pytest.raises(InputError, match="set the input format to glove"):
+    with pytest.raises(InputError, match="set --vectors-format to glove"):
         load(b"2 3\nb 4\n")
     assert rows_of(load(b"2 3\nb 4\n", format="glove")) == {"2": [3], "b": [4]}
 

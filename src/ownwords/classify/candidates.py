@@ -1,6 +1,5 @@
 """From what the user asked for to the list of candidates."""
 
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,6 +7,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, get_args
 
+from ownwords.files.digests import digest
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.methods import Method, find_method, methods_for
 from ownwords.runtime.options import one_of, whole
@@ -26,15 +26,18 @@ class Source:
     seconds: float = 0.0  # Spent on loading them.
 
     @cached_property
-    def digest(self) -> int:
-        words = zlib.crc32(self.vectors.vocabulary.state()["bytes"])
-        return zlib.crc32(self.vectors.vectors.sum(1).tobytes(), words)
+    def digest(self) -> str:
+        return digest(self.vectors.state())
 
 
 def open_sources(given: Sequence[Any], options: Mapping[str, Any]) -> list[Source]:
     """Open paths or take `WordVectors`, and give each a name of its own."""
     from ownwords.vectors.word_vectors import WordVectors
 
+    if not given and (idle := [k for k in ("dim", "member", "limit", "format") if options.get(k)]):
+        raise InputError(
+            f"The option {idle[0]} says how to open vectors. Give --vectors, or leave it out."
+        )
     sources: list[Source] = []
     for item in given:
         started, ready = perf_counter(), isinstance(item, WordVectors)
@@ -75,8 +78,8 @@ class Candidate:
     @property
     def identity(self) -> str:
         """Differs whenever the candidate's results could."""
-        digest = self.source and self.source.digest
-        return repr((self.method.name, digest, self.plan, sorted(self.options.items())))
+        vectors = self.source and self.source.digest
+        return repr((self.method.name, vectors, self.plan, sorted(self.options.items())))
 
 
 def listed(value: Any) -> list[Any]:

@@ -1,6 +1,6 @@
 """What a classification method is given, and what it must provide."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from time import perf_counter
@@ -30,9 +30,9 @@ class Material:
     counts: csr_array
     labelled: Documents
     saved_seconds: float = 0.0  # What `once` has spared; it still counts as a candidate's cost.
-    _made: dict[str, tuple[Any, float]] = field(default_factory=dict)
+    _made: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
 
-    def once(self, name: str, make: Callable[[], Any]) -> Any:
+    def once(self, name: Hashable, make: Callable[[], Any]) -> Any:
         """Return something that several candidates share, making it the first time."""
         if name in self._made:
             self.saved_seconds += self._made[name][1]

@@ -1,6 +1,7 @@
 """The neural bag of words, over any start and any rule for what moves."""
 
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -17,7 +18,7 @@ from ownwords.encoders.mean import MeanEncoder
 from ownwords.encoders.nbow import NbowEncoder
 from ownwords.encoders.products import multiply
 from ownwords.encoders.sparse import Bag, text_frequencies
-from ownwords.runtime.arrays import Array, Floats, aligned_zeros
+from ownwords.runtime.arrays import Floats, Ints, aligned_zeros
 from ownwords.runtime.threads import Workers
 from ownwords.text.documents import Documents
 from ownwords.text.ngrams import count_rows
@@ -35,18 +36,22 @@ class Nbow:
     ) -> None:
         self.plan = candidate.plan or TablePlan()
         self.settings = replace(self.defaults, **candidate.options)
-        vectors = start_vectors(material, candidate, seed)
-        self.start, self.words = None, Vocabulary()
+        self.words, vocabulary = Vocabulary(), material.corpus.vocabulary
+        vectors, self.start = start_vectors(material, candidate, seed), None
         if vectors is not None:
             self.settings = replace(self.settings, dim=vectors.dim)
-            self.start = MeanEncoder.from_vectors(vectors, material.corpus, limit=KEPT_WORDS)
+            build = partial(MeanEncoder.from_vectors, vectors, material.corpus, limit=KEPT_WORDS)
+            self.start = material.once(vectors, build)
             self.words.add(self.start.vocabulary.spans)
-        vocabulary = material.corpus.vocabulary
         self.words.add(vocabulary.take(np.flatnonzero(np.bincount(material.labelled.ids))).spans)
         self.row_of = self.words.find(vocabulary.spans)
-        self.found = np.zeros(len(self.words), np.bool_)
-        if self.start is not None:
+        # A word that is found but not listed starts from its subwords, and counts as missing.
+        self.found, self.listed = np.zeros((2, len(self.words)), np.bool_)
+        if vectors is not None and self.start is not None:
             self.found[: len(self.start.weights)] = self.start.weights > 0
+            self.listed = self.found & (vectors.find(self.words) >= 0)
+        if self.plan.start == "random":
+            self.start = None
 
     def _pairs(self, documents: Documents) -> Bag:
         features = np.zeros(0, np.int64)
@@ -55,16 +60,30 @@ class Nbow:
             features = np.flatnonzero(common & (documents.ngrams.prefix >= 0))
         return Bag(features, np.ones(len(features), np.float32), "mean")
 
-    def _inputs(self, documents: Documents, counted: Array, pairs: Bag) -> csr_array:
-        """Return each text's shares of the table's rows: words first, then pairs."""
-        rows = np.where(counted[self.row_of], self.row_of, -1).astype(np.int32)
-        counts = count_rows(rows.take(documents.ids)[None], documents.offsets, len(counted))
-        words = Bag(np.arange(len(counted)), np.ones(len(counted), np.float32), "mean").weigh(
-            counts
-        )
-        both = hstack([words, pairs.encode(documents)], "csr") if pairs.width else words
+    def _inputs(self, documents: Documents, words: Ints, pairs: Bag) -> csr_array:
+        """Return each text's shares of these words' rows, then of the pairs' rows."""
+        column_of, size = np.full(len(self.words) + 1, -1, np.int32), len(words)
+        column_of[words] = np.arange(size)
+        columns = column_of[self.row_of].take(documents.ids)
+        counts = count_rows(columns[None], documents.offsets, size)
+        shares = Bag(np.arange(size), np.ones(size, np.float32), "mean").weigh(counts)
+        both = hstack([shares, pairs.encode(documents)], "csr") if pairs.width else shares
         both.indices = both.indices.astype(np.int32, copy=False)
         return both
+
+    def _table(self, words: Ints, pairs: Bag, random: np.random.Generator) -> tuple[Floats, float]:
+        """Return the starting rows, and the rate that suits them."""
+        settings, dim = self.settings, self.settings.dim
+        table = aligned_zeros(len(words) + pairs.width, dim)
+        if self.start is None:
+            table[: len(words), :dim] = random.standard_normal((len(words), dim), np.float32)
+            table[: len(words)] *= settings.scale
+            return table, settings.random_rate
+        # Missing words start at zero, and still count towards a text's length.
+        found = np.flatnonzero(self.found[words])
+        table[found] = self.start.table[words[found]]
+        spread = float(table[found[-10_000:], :dim].std()) if len(found) else 0.0
+        return table, settings.given_rate * spread or settings.random_rate
 
     def fit(
         self,
@@ -74,50 +93,40 @@ class Nbow:
         workers: Workers,
         watch: Watch | None = None,
     ) -> Member:
-        settings, size, random = self.settings, len(self.words), np.random.default_rng(seed)
-        used = np.bincount(self.row_of.take(documents.ids), minlength=size) >= settings.min_count
-        used &= self.found | (not settings.only_found)
-        # Missing words start at zero, and still count towards a text's length.
-        pairs, given = self._pairs(documents), self.plan.start != "random"
-        counted, table = (
-            used | (self.found & given),
-            aligned_zeros(size + pairs.width, settings.dim),
+        settings, random = self.settings, np.random.default_rng(seed)
+        counts = np.bincount(self.row_of.take(documents.ids), minlength=len(self.words))
+        used = np.flatnonzero(
+            (counts >= settings.min_count) & (self.found | ~np.bool_(settings.only_found))
         )
-        if given and self.start is not None:
-            table[: len(self.start.table)] = self.start.table
-        else:
-            drawn = random.standard_normal((used.sum(), settings.dim), np.float32)
-            table[:size][used, : settings.dim] = drawn * settings.scale
-        known, rate = np.flatnonzero(used & self.found & given)[:10_000], settings.random_rate
-        if len(known):
-            rate = settings.given_rate * float(table[known, : settings.dim].std()) or rate
-        moving = np.r_[used & self.plan.moving(self.found), np.ones(pairs.width, np.bool_)]
-        held = None if watch is None else self._inputs(watch.documents, counted, pairs)
+        # Given vectors that training never meets lie at the top of the table, out of its way.
+        spare = np.flatnonzero(self.found & (counts == 0) & (self.start is not None))
+        words, pairs = np.r_[spare, used], self._pairs(documents)
+        table, rate = self._table(words, pairs, random)
+        moving = np.r_[self.plan.moving(self.listed)[used], np.ones(pairs.width, np.bool_)]
+        held = None if watch is None else self._inputs(watch.documents, words, pairs)
 
         def after_epoch(weights: Floats, bias: Floats, loss: float, seconds: float) -> None:
             if watch is not None:
                 watch.record(multiply(held, table, workers) @ weights + bias, loss, seconds)
 
-        inputs, training = self._inputs(documents, counted, pairs), (targets, settings, random)
-        weights, bias = train_nbow(inputs, table, moving, rate, *training, workers, after_epoch)
+        inputs, training = self._inputs(documents, used, pairs), (targets, settings, random)
+        weights, bias = train_nbow(
+            inputs, table[len(spare) :], moving, rate, *training, workers, after_epoch
+        )
         if not targets.multi:  # Calibration brings the classes' shares back in.
             bias -= np.log(targets.counts + 0.5).astype(np.float32)
-        return Member(self.name, self._encoder(table, counted, pairs), weights, bias)
+        return Member(self.name, self._encoder(table, words, pairs), weights, bias)
 
-    def _encoder(self, table: Floats, counted: Array, pairs: Bag) -> NbowEncoder:
-        kept, given = (
-            np.flatnonzero(counted),
-            self.start is not None and self.plan.start != "random",
-        )
-        words = MeanEncoder(
-            self.words.take(kept),
-            table[kept],
-            np.ones(len(kept), np.float32),
+    def _encoder(self, table: Floats, words: Ints, pairs: Bag) -> NbowEncoder:
+        means = MeanEncoder(
+            self.words.take(words),
+            table[: len(words)].copy(),
+            np.ones(len(words), np.float32),
             dim=self.settings.dim,
-            parts=self.start.parts if self.start and given else None,
+            parts=self.start.parts if self.start else None,
         )
-        pair_table, scales = quantise(table[len(counted) :])
-        return NbowEncoder(words, replace(pairs, weights=scales), pair_table)
+        pair_table, scales = quantise(table[len(words) :])
+        return NbowEncoder(means, replace(pairs, weights=scales), pair_table)
 
 
 class NbowBigram(Nbow):

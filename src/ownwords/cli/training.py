@@ -135,7 +135,7 @@ def _trainer_command(job: str, default: str, summary: str) -> Any:
         with reporting(quiet):
             trainer = find_method(job, method).load()
             _check_texts(texts)
-            chosen = checked_format(output, format, list(texts))
+            chosen = checked_format(output, format, [*texts, *filter(None, [init])])
             start = None if init is None else Opening(dim=training.dim).load(init, threads)
             vectors, epochs = train_vectors(
                 trainer,

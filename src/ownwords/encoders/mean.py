@@ -126,8 +126,8 @@ class MeanEncoder:
         return means
 
     def knows(self, documents: Documents) -> Array:
-        words, _, weights, ids = self._read(documents)
-        return has_any((weights > 0) & is_word(words), ids, documents.offsets)
+        words, table, weights, ids = self._read(documents)
+        return has_any((weights > 0) & table.any(1) & is_word(words), ids, documents.offsets)
 
     def shares(
         self, documents: Documents, weights: Floats, contrasts: Floats

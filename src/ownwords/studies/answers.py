@@ -1,4 +1,6 @@
-"""Direct answers about word vectors, where the candidates allow a like-for-like comparison."""
+"""Direct answers about word vectors: the best with and without, and one table frozen and tuned."""
+
+from dataclasses import replace
 
 from ownwords.classify.candidates import Candidate
 from ownwords.studies.assessment import Assessment
@@ -19,8 +21,10 @@ def answers_of(assessed: Assessment) -> list[str]:
         return [f"{question} {reply} {first[0].name} against {second[0].name}: {gap}."]
 
     given = [c for c in singles if c.source and not (c.plan and c.plan.start == "random")]
-    frozen = [c for c in given if not c.plan or c.plan.update == "frozen"]
-    tuned = [c for c in given if c.plan and c.plan.update == "tuned"]
+    plain = [c for c in given if c.method.name == "nbow"]
+    tuned = [c for c in plain if c.plan and c.plan.update == "tuned"][:1]
+    twins = [(c.source, c.plan and replace(c.plan, update="frozen")) for c in tuned]
+    frozen = [c for c in plain if (c.source, c.plan) in twins]
     without = [candidate for candidate in singles if candidate.source is None]
     unclear = "It makes no clear difference."
     return [

@@ -1,6 +1,7 @@
 """`compare`: the same engine as `fit`, with repeated trials, label curves and no final model."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ownwords.classify.candidates import choose_candidates, listed, open_sources
@@ -13,7 +14,7 @@ from ownwords.studies.findings import Findings, findings_of
 from ownwords.studies.settings import Examples, Settings
 from ownwords.studies.splits import FOLDS, repeated_splits
 from ownwords.studies.store import Store
-from ownwords.studies.study import Study
+from ownwords.studies.study import AllFailedError, Study
 
 
 def run_comparison(
@@ -50,8 +51,10 @@ def run_comparison(
         check_counts(counts, splits)
         assessed = Assessment.of(study, candidates, splits, blends=study_name is None)
         findings = findings_of(study, assessed, "compare")
-        if counts:
-            findings.results["curves"] = label_curves(study, assessed, counts)
         if study_name is not None:
             findings.results["study"] = nbow_study.conclude(study, assessed, findings.results)
+        if counts:
+            with suppress(AllFailedError):  # The failures are listed, and the rest still stands.
+                findings.results["curves"] = label_curves(study, assessed, counts)
+        findings.results["failed"] = study.failures()
     return findings

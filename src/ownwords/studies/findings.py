@@ -61,7 +61,7 @@ def _candidate(assessed: Assessment, standing: Standing) -> dict[str, Any]:
     return row
 
 
-def _notes(assessed: Assessment) -> list[str]:
+def _notes(study: Study, assessed: Assessment) -> list[str]:
     notes = [
         "All candidates were trained and scored on the same splits, with copies of a text and rows "
         "of one group kept on one side. Intervals come from resampling the held-out rows.",
@@ -79,6 +79,8 @@ def _notes(assessed: Assessment) -> list[str]:
         )
     if any(len(standing.members) > 1 for standing in assessed.ranking.standings):
         notes.append("A blend's costs are its members' added up, which overstates them a little.")
+    if study.resumed:
+        notes.append("Some trials were kept from an earlier run, and their times are that run's.")
     return notes
 
 
@@ -113,14 +115,14 @@ def findings_of(study: Study, assessed: Assessment, command: str) -> Findings:
         "multi_label": targets.multi,
         "labelled": len(targets),
         "unlabelled": len(study.material.corpus) - len(targets),
-        "held_out": len(assessed.judge.rows),
+        "held_out": len(np.unique(assessed.judge.rows)),
         "trials": len(assessed.splits),
         "classes": targets.classes,
         "class_counts": targets.counts.tolist(),
         "candidates": [_candidate(assessed, standing) for standing in standings],
-        "failed": [{"name": name, "error": error} for name, error in study.failed.items()],
+        "failed": study.failures(),
         "warnings": [*study.warnings, *filter(None, (found["warning"] for found in coverage))],
-        "notes": _notes(assessed),
+        "notes": _notes(study, assessed),
         "curves": None,
         "coverage": coverage,
         "evaluation": {**class_figures(truth, winner.predicted, targets.classes), "matrix": matrix},

@@ -8,6 +8,7 @@ import numpy as np
 from ownwords.classify.candidates import Candidate, Source
 from ownwords.runtime.methods import find_method
 from ownwords.studies.assessment import Assessment
+from ownwords.studies.ranking import Ranking
 from ownwords.studies.study import Study
 from ownwords.vectors.plan import TablePlan
 
@@ -80,7 +81,7 @@ def _missing_curve(study: Study, assessed: Assessment) -> list[dict[str, Any]]:
         {
             "types": 1 - len(rows) / len(counts),
             "tokens": float(1 - counts[rows].sum() / counts.sum()),
-            "accuracy": standings[name].score,
+            "score": standings[name].score,
             "interval": standings[name].interval,
         }
         for name, rows in kept.items()
@@ -88,31 +89,36 @@ def _missing_curve(study: Study, assessed: Assessment) -> list[dict[str, Any]]:
     ]
 
 
-def _conclusions(assessed: Assessment, results: dict[str, Any]) -> list[str]:
-    rows, gap = {row["name"]: row for row in results["candidates"]}, assessed.ranking.gap
-    slow, learned = DENSE["frozen"], DENSE["learned"]
-    savings = [
-        1 - rows[frozen]["epoch_seconds"] / rows[trained]["epoch_seconds"]
-        for frozen, trained in ((slow, learned), ("frozen", "learned"))
-    ]
-    training, filling = gap(CONVERGED, slow), gap(FILLED, CONVERGED)
-    deleting, rest = gap("learned", PRUNED), gap("learned", CONVERGED)
-    words = max(filling, deleting, key=lambda effect: effect.size)
-    cause = "Neither under-training nor missing words clearly holds the frozen model back."
-    if training.is_gain or words.is_gain:
-        causes = ["under-training", "missing words"][:: 1 if training.size >= words.size else -1]
+def _cause(ranking: Ranking) -> str:
+    slow = DENSE["frozen"]
+    if not any(ranking.gap(arm, slow).is_gain for arm in ("learned", DENSE["learned"])):
+        return "The frozen model is not clearly behind the learned one."
+    training = CONVERGED, slow
+    words = max((FILLED, CONVERGED), ("learned", PRUNED), key=lambda pair: ranking.gap(*pair).size)
+    lead = ranking.contrast([training[0], words[1]], [training[1], words[0]])
+    cause = "These labels cannot say whether under-training or missing words cost it more."
+    if lead.is_gain or lead.is_loss:
+        causes = ["under-training", "missing words"][:: 1 if lead.is_gain else -1]
         cause = f"The frozen model is held back more by {causes[0]} than by {causes[1]}."
+    if (rest := ranking.gap("learned", FILLED)).is_gain:
+        cause += f" With both put right, fixed vectors still leave the learned model {rest} ahead."
+    return cause
+
+
+def _conclusions(assessed: Assessment, results: dict[str, Any]) -> list[str]:
+    seconds = {row["name"]: row["epoch_seconds"] for row in results["candidates"]}
+    slow, learned, gap = DENSE["frozen"], DENSE["learned"], assessed.ranking.gap
+    savings = 1 - seconds[slow] / seconds[learned], 1 - seconds["frozen"] / seconds["learned"]
     return [
-        cause,
+        _cause(assessed.ranking),
         f"Under dense Adam, learned against frozen: {gap(learned, slow)}. Merely training the "
-        f"frozen model's head to convergence: {training}.",
-        f"Filling in the missing words: {filling}. Keeping them in the learned model, against "
-        f"deleting them: {deleting}.",
-        f"Learned against the converged frozen model: {rest}. Fine-tuned against learned: "
-        f"{gap('tuned', 'learned')}.",
-        f"Freezing saves {savings[0]:.0%} of an epoch under dense Adam and {savings[1]:.0%} with "
-        f"sparse updates, where a learned epoch takes {rows['learned']['epoch_seconds']:.2g} s "
-        f"against {rows[learned]['epoch_seconds']:.2g} s.",
+        f"frozen model's head to convergence: {gap(CONVERGED, slow)}.",
+        f"Filling in the missing words: {gap(FILLED, CONVERGED)}. Keeping them in the learned "
+        f"model, against deleting them: {gap('learned', PRUNED)}.",
+        f"With sparse updates, fine-tuned against learned: {gap('tuned', 'learned')}.",
+        f"A learned epoch takes {seconds[learned]:.2g} s under dense Adam, of which freezing saves "
+        f"{savings[0]:.0%}. With sparse updates it takes {seconds['learned']:.2g} s, and freezing "
+        f"saves {savings[1]:.0%}.",
     ]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from ownwords.classify.metrics import Tally
 from ownwords.runtime.progress import task
@@ -86,8 +87,10 @@ class Ranking:
         self.bootstrap, metric = Bootstrap(judge.targets, seed), judge.metric
         self.outcomes = {outcome.name: outcome for outcome in outcomes}
         figures = {o.name: Tally.of(judge.targets.matrix, o.predicted).summary() for o in outcomes}
-        self._scores = {name: own[metric] for name, own in figures.items()}
-        self._draws = {o.name: self.bootstrap.scores(o.predicted, metric) for o in outcomes}
+        self._scores: dict[str, Any] = {name: own[metric] for name, own in figures.items()}
+        self._draws: dict[str, Any] = {
+            o.name: self.bootstrap.scores(o.predicted, metric) for o in outcomes
+        }
         losses = {outcome.name: _loss(judge, outcome) for outcome in outcomes}
         ordered = sorted(self.outcomes, key=lambda name: (-self._scores[name], losses[name]))
         models = [name for name in ordered if self.outcomes[name].members]
@@ -111,5 +114,12 @@ class Ranking:
         ]
 
     def gap(self, first: str, second: str) -> Gap:
-        size = self._scores[first] - self._scores[second]
-        return Gap(size, *interval(self._draws[first] - self._draws[second]))
+        return self.contrast([first], [second])
+
+    def contrast(self, added: list[str], subtracted: list[str]) -> Gap:
+        """Return a sum of scores minus another, as for the difference between two gaps."""
+        size, draws = (
+            sum(table[name] for name in added) - sum(table[name] for name in subtracted)
+            for table in (self._scores, self._draws)
+        )
+        return Gap(size, *interval(draws))

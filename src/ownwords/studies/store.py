@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +11,6 @@ from ownwords.files.folder import load_folder, save_folder
 from ownwords.runtime.errors import InputError
 
 _KIND = "trial"
-
-
-def digest(*parts: Any) -> str:
-    """Name arrays and plain values by their content."""
-    state = blake2b(digest_size=12)
-    for part in parts:
-        is_array = isinstance(part, np.ndarray)
-        data = np.ascontiguousarray(part).data if is_array else ascii(part).encode()
-        state.update(f"{memoryview(data).nbytes}:".encode())
-        state.update(data)
-    return state.hexdigest()
 
 
 @dataclass(frozen=True)

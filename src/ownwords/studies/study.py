@@ -11,6 +11,7 @@ from time import perf_counter
 from ownwords.classify.candidates import Candidate, Source
 from ownwords.classify.learner import Learner, Material
 from ownwords.classify.targets import Targets
+from ownwords.files.digests import digest
 from ownwords.runtime.arrays import ranges_of
 from ownwords.runtime.cluster import Mapper, distributed
 from ownwords.runtime.errors import InputError
@@ -20,12 +21,29 @@ from ownwords.runtime.threads import SERIAL, Workers, computing
 from ownwords.studies.judging import Judge
 from ownwords.studies.settings import Examples, Settings
 from ownwords.studies.splits import Split, check_groups, duplicate_of, join_groups
-from ownwords.studies.store import Store, digest
+from ownwords.studies.store import Store
 from ownwords.studies.trials import Order, Runner, Trial, describe_failure
 from ownwords.studies.verdict import data_warnings
 from ownwords.text.tokenizer import Tokenizer
 
 logger = logging.getLogger(__name__)
+
+
+class AllFailedError(RuntimeError):
+    """No candidate is left to judge."""
+
+
+def _tokenizer_for(name: str, sources: Sequence[Source]) -> Tokenizer:
+    """Take a BPE's merges from the vectors, and warn of vectors whose tokens were cut otherwise."""
+    own = {source.name: t for source in sources if (t := source.vectors.tokenizer) is not None}
+    tokenizer = next((t for t in own.values() if t.name == name), Tokenizer(name))
+    for source, other in own.items():
+        if other != tokenizer:
+            logger.warning(
+                f"The vectors {source!r} were trained with another tokenizer, so they may miss "
+                f"many words. To match them, give --tokenizer {other.name}."
+            )
+    return tokenizer
 
 
 class Study:
@@ -43,7 +61,7 @@ class Study:
         targets = Targets.of(examples.labels, settings.multi_label, examples.classes)
         targets.check()
         self.metric, self.gains = settings.metric_for(targets), settings.gains_for(targets)
-        tokenizer = Tokenizer(settings.tokenizer)
+        tokenizer = _tokenizer_for(settings.tokenizer, sources)
         self.material = Material.read(examples.texts, examples.unlabelled, tokenizer, workers)
         duplicates = duplicate_of(self.material.labelled)
         self.targets = targets.grouped(join_groups(duplicates, examples.groups))
@@ -53,6 +71,7 @@ class Study:
             logger.warning(warning)
         self.read_seconds = perf_counter() - started
         self.failed: dict[str, str] = {}
+        self.resumed = False
         self._refusals: list[Exception] = []  # Failures that were the input's fault.
         self._prepared: dict[str, tuple[Learner, float]] = {}
 
@@ -72,7 +91,7 @@ class Study:
     def _digest(self) -> str:
         corpus, labels = self.material.corpus, self.targets.matrix
         pieces = [digest(corpus.ids(*texts)[0]) for texts in ranges_of(corpus.offsets, 1 << 22)]
-        words = corpus.vocabulary.state()["bytes"], corpus.tokenizer.name, corpus.offsets
+        words = corpus.vocabulary.state()["bytes"], corpus.tokenizer.state(), corpus.offsets
         answers = (
             labels.indptr,
             labels.indices,
@@ -94,6 +113,9 @@ class Study:
             self._prepared[candidate.name] = learner, seconds
         return self._prepared[candidate.name][0]
 
+    def failures(self) -> list[dict[str, str]]:
+        return [{"name": name, "error": error} for name, error in self.failed.items()]
+
     def _fail(self, name: str, error: str) -> None:
         if name not in self.failed:
             self.failed[name] = error
@@ -107,6 +129,7 @@ class Study:
         Candidates take turns, in an order that rotates, so a drift in speed hits all alike.
         """
         done, orders, keys = [], [], {}
+        candidates = [candidate for candidate in candidates if candidate.name not in self.failed]
         for number, split in enumerate(splits):
             turn = number % len(candidates)
             for candidate in [*candidates[turn:], *candidates[:turn]]:
@@ -119,6 +142,7 @@ class Study:
                 else:
                     done.append(Trial(candidate.name, number, **kept))
         if done:
+            self.resumed = True
             logger.info(f"Resuming: {len(done)} of {len(keys)} trials were already finished.")
         title = "Scoring candidates" if measure else f"Scoring with {len(splits[0].train):,} labels"
         wanted = [c for c in candidates if any(order.name == c.name for order in orders)]
@@ -126,7 +150,7 @@ class Study:
             self.store.put(keys[order], {k: vars(trial)[k] for k in ("scores", "epochs", "costs")})
             done.append(trial)
         if all(candidate.name in self.failed for candidate in candidates):
-            failure = RuntimeError(f"Every candidate failed. {self.failed[candidates[0].name]}")
+            failure = AllFailedError(f"Every candidate failed. {self.failed[candidates[0].name]}")
             raise [*self._refusals, failure][0]
         return [trial for trial in done if trial.name not in self.failed]
 

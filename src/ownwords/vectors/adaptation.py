@@ -26,13 +26,16 @@ _HIDDEN, _RARE = 1000, 50
 
 def context_means(corpus: Corpus, table: Floats, window: int = WINDOW) -> Floats:
     """Return, for each word, the sum of the rows round it, averaged over its occurrences."""
-    rows, sums = aligned_copy(table), aligned_zeros(*table.shape)
+    # A last column counts the neighbours that have a row. Without one, a sum is only rounding.
+    rows = aligned_copy(np.c_[table, table.any(1)])
+    sums, dim = aligned_zeros(*rows.shape), table.shape[1]
     with task("Reading contexts", len(corpus.tokens), "words") as progress:
         for start in range(0, len(corpus.tokens), _CHUNK):
             ids, bounds = corpus.stretch(start, start + _CHUNK)
             add_contexts(ids, bounds, window, rows, np.zeros(rows.shape[1], np.float32), sums)
             progress.advance(len(ids))
-    return sums[:, : table.shape[1]] / corpus.counts[:, None].astype(np.float32)
+    sums[sums[:, dim] == 0] = 0
+    return sums[:, :dim] / corpus.counts[:, None].astype(np.float32)
 
 
 def fit_map(inputs: Floats, targets: Floats, weights: Floats) -> Floats:
@@ -116,7 +119,9 @@ def adapt(
     words.add(vectors.vocabulary.spans)
     words.add(corpus.vocabulary.take(missing[placed]).spans)
     table = np.concatenate([vectors.vectors, induced[placed]])
-    return WordVectors(words, table, subwords=vectors.subwords, tokenizer=corpus.tokenizer)
+    return WordVectors(
+        words, table, subwords=vectors.subwords, pieces=vectors.pieces, tokenizer=corpus.tokenizer
+    )
 
 
 def recovery(

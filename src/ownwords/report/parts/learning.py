@@ -108,11 +108,11 @@ def missing_words(study: Json | None, metric: str) -> dict[str, Json]:
     figures, y_axis = {}, share_axis(words.capital(METRICS[metric]))
     for key, name in (("types", "distinct"), ("tokens", "running")):
         steps = sorted(study["missing"], key=lambda step: step[key])
-        x, y = [step[key] for step in steps], [step["accuracy"] for step in steps]
+        x, y = [step[key] for step in steps], [step["score"] for step in steps]
         low, high = ([step["interval"][end] for step in steps] for end in (0, 1))
         hovers = [
             hover(
-                f"{words.percent(step['accuracy'])} ({words.span(step['interval'])})",
+                f"{words.percent(step['score'])} ({words.span(step['interval'])})",
                 f"{words.percent(step['types'])} of distinct words missing",
                 f"{words.percent(step['tokens'])} of running words missing",
             )

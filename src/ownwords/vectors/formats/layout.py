@@ -83,7 +83,7 @@ def detect(name: str, head: bytes, format: str | None = None) -> Layout:
         if format not in (None, "glove"):
             raise InputError(
                 f"{name} does not begin with the numbers of rows and dimensions, as {format} "
-                "does. Leave the input format out to have it detected."
+                "does. Leave the format out to have it detected."
             )
         dim = _width(name, _sample(head[start:], is_whole), format is None)
         return Layout("glove", dim, None, start, encoding, line_end)
@@ -91,7 +91,7 @@ def detect(name: str, head: bytes, format: str | None = None) -> Layout:
     if not 0 < dim <= MAX_DIM:
         raise InputError(
             f"The header of {name} promises vectors of {dim:,} dimensions, which cannot be right. "
-            "Download it again or, if it has no header, set the input format to glove."
+            "Download it again or, if it has no header, set --vectors-format to glove."
         )
     if format is None:
         format = "word2vec-binary" if _is_binary(head[start:], dim) else "word2vec-text"
@@ -123,7 +123,7 @@ def _width(name: str, sample: list[list[bytes]], is_guess: bool) -> int:
     if is_guess and all(b"." in fields[0] and NUMBER.fullmatch(fields[0]) for fields in sample):
         raise InputError(
             f"{name} holds numbers but no words, as a projector's vectors file does. Put each "
-            "word before its numbers or, if these are the words, set the input format to glove."
+            "word before its numbers or, if these are the words, set --vectors-format to glove."
         )
     return widths.most_common(1)[0][0]
 

@@ -157,7 +157,7 @@ def _bad_row(
         fault = f"has {len(fields):,} numbers where {layout.dim:,} are expected"
         remedy = "Correct or remove that row"
         if row == 0 and layout.rows is not None:
-            remedy += ", or the header; if the file has no header, set the input format to glove"
+            remedy += ", or the header; if the file has no header, set --vectors-format to glove"
     else:
         kind = "a finite 32-bit" if NUMBER.fullmatch(odd) or NOT_FINITE.fullmatch(odd) else "a"
         fault = f"holds {from_bytes(odd)[:30]!r}, which is not {kind} number"

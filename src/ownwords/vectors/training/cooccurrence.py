@@ -38,8 +38,9 @@ def _stretches(job: Job) -> Iterator[tuple[int, Ints, Ints, int]]:
 class Counts:
     def __init__(self, job: Job) -> None:
         self._budget = int(job.options["memory"] * 2**30)
+        # The tables get five eighths of the budget, merging a quarter, the finished cells the rest.
         most = min(len(job.corpus.tokens) * job.options["window"], len(job.words) ** 2)
-        size = max(16, min(self._budget * 3 // 4 // 16, 2 * most) // SHARDS)
+        size = max(16, min(self._budget * 5 // 8 // 16, 2 * most) // SHARDS)
         self._slots = np.zeros((SHARDS, size, 2), np.int64)
         self._filled = np.zeros((SHARDS, 8), np.int64)  # A cache line each, as threads write here.
         self._spilled, self._lock = Spool(np.int64, limit=0), threading.Lock()

@@ -44,7 +44,7 @@ def _train(job: Job) -> Trained:
     biases = np.zeros((size, 4), np.float32)
     start, found, factor = job.scaled_start(_START_LENGTH)
     table[:, 1::2] = biases[:, 1::2] = 1
-    rates = (job.options["learning_rate"] * job.plan.moving(found)).astype(np.float32)
+    rates = (job.options["learning_rate"] * job.moving).astype(np.float32)
     for side in (0, 2):
         table[:, side] = job.random_table(size, 0.5)
         table[found, side, :dim] += start / 2

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import isfinite
 from time import perf_counter
 from typing import Any
@@ -65,6 +66,16 @@ class Job:
         vectors, found = self.init.lookup(self.words)
         return vectors[found], found
 
+    @cached_property
+    def listed(self) -> Array:
+        """Mark the words with a given vector of their own. One built from subwords is missing."""
+        rows = np.full(len(self.words), -1) if self.init is None else self.init.find(self.words)
+        return rows >= 0
+
+    @property
+    def moving(self) -> Array:
+        return self.plan.moving(self.listed)
+
     def scaled_start(self, length: float) -> tuple[Floats, Array, float]:
         """Return `start()` brought to a typical `length` that suits the method, and the factor."""
         start, found = self.start()
@@ -105,7 +116,7 @@ def run_epochs(
                 rate = job.options["learning_rate"]
                 raise InputError(
                     f"Training diverged in epoch {number + 1} (mean loss {mean:.3g}). Lower the "
-                    f"learning rate from {rate:g} to {rate / 5:g} or less."
+                    f"learning rate from {rate:g} to {min(rate / 5, 0.025):g} or less."
                 )
             history.append(Epoch(mean, seconds, examples))
             speed = f"{work / seconds:,.0f} {unit}/s"

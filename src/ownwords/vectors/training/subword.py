@@ -46,7 +46,7 @@ def _train(job: Job) -> Trained:
         table[size + ours, :dim] = earlier.table[theirs] * factor
     if found.any():  # Choose the words' own rows so that the means are the given vectors.
         table[:size][found, :dim] += (start - composed()[0][found]) * np.diff(starts)[found, None]
-    epochs = NegativeSampling(job, _word2vec.SKIPGRAM, table, 0.5, (starts, parts)).run(found)
+    epochs = NegativeSampling(job, _word2vec.SKIPGRAM, table, 0.5, (starts, parts)).run()
     table /= factor
     vectors, subwords = composed()
     return Trained(vectors, epochs, _with_earlier(subwords, earlier) if earlier else subwords)

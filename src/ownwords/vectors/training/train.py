@@ -43,6 +43,8 @@ def settle(trainer: Trainer, given: Mapping[str, Any], init: WordVectors | None)
                 f"{name} is {chosen[name]}, but the starting vectors have {value}. Leave it out."
             )
     options = {**trainer.defaults, **chosen}
+    if options.get("keep", 0) > 1:
+        raise InputError(f"keep is {options['keep']:g}, but it is a share. Give 1 or less.")
     if options.get("min_n", 0) > options.get("max_n", 0):
         raise InputError(f"min_n, {options['min_n']}, is above max_n. Lower it, or raise max_n.")
     return options
@@ -51,6 +53,10 @@ def settle(trainer: Trainer, given: Mapping[str, Any], init: WordVectors | None)
 def plan_for(init: WordVectors | None, update: str) -> TablePlan:
     if update == "frozen":
         raise InputError("With update 'frozen' nothing would be trained. Use 'tuned' or 'missing'.")
+    if update == "missing" and init is None:
+        raise InputError(
+            "Without starting vectors there are no missing rows. Give some with --init."
+        )
     return TablePlan("random" if init is None else "pretrained", update)
 
 
@@ -80,7 +86,10 @@ def make_job(
         f"{len(row_of):,} distinct words occur often enough to get a vector."
     )
     plan, random = plan_for(init, update), np.random.default_rng(seed)
-    return Job(corpus, words, counts, row_of, options, init, plan, random, workers)
+    job = Job(corpus, words, counts, row_of, options, init, plan, random, workers)
+    if not job.moving.any():
+        logger.warning("The starting vectors lack none of these words, so nothing will change.")
+    return job
 
 
 def finish(job: Job, trained: Trained) -> WordVectors:
@@ -88,13 +97,18 @@ def finish(job: Job, trained: Trained) -> WordVectors:
     table, words, counts = trained.table[:, : job.options["dim"]], job.words, job.counts
     if job.init is not None:
         start, found = job.start()
-        fixed = ~job.plan.moving(found)
+        fixed = ~job.moving
         table[fixed] = start[fixed[found]]
         words = Vocabulary()
         words.add(job.words.spans)
         others = words.add(job.init.vocabulary.spans) >= len(job.words)
         table = np.concatenate([table, job.init.vectors[others]])
         counts = np.pad(counts, (0, int(others.sum())))
+        if job.init.pieces or (job.init.subwords and not trained.subwords):
+            logger.warning(
+                "The starting vectors could build unlisted words from parts, and these cannot. To "
+                "keep that, use `vectors adapt`, or the subword method for fastText's vectors."
+            )
     tokenizer = job.corpus.tokenizer
     return WordVectors(words, table, counts=counts, subwords=trained.subwords, tokenizer=tokenizer)
 

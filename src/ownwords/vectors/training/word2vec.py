@@ -85,17 +85,17 @@ class NegativeSampling:
             range(len(starts)),
         )
 
-    def run(self, found: Array) -> list[Epoch]:
+    def run(self) -> list[Epoch]:
         job, rate = self.job, self.job.options["learning_rate"]
-        if found.any():
+        if job.listed.any():
             # Given vectors come without output vectors. Against blank ones they would drift away
             # from the words that the texts lack, so a first pass holds them still.
             with task("Fitting to the starting vectors", self.tokens, "words") as progress:
-                for done, _, _ in self.sweep(rate, rate, ~found):
+                for done, _, _ in self.sweep(rate, rate, ~job.listed):
                     progress.advance(done)
         ramp, moving = (
             np.linspace(rate, rate * 1e-4, job.options["epochs"] + 1),
-            job.plan.moving(found),
+            job.moving,
         )
         worst = 2 * (job.options["negatives"] + 1) * log(2)  # Twice the loss of knowing nothing.
 
@@ -111,7 +111,7 @@ def _train(mode: int, job: Job) -> Trained:
         job.scaled_start(START_LENGTH),
     )
     table[found, : start.shape[1]] = start
-    epochs = NegativeSampling(job, mode, table).run(found)
+    epochs = NegativeSampling(job, mode, table).run()
     table /= factor
     return Trained(table, epochs)
 
