@@ -118,6 +118,8 @@ class Ranking:
 
     def contrast(self, added: list[str], subtracted: list[str]) -> Gap:
         """Return a sum of scores minus another, as for the difference between two gaps."""
+        size: Any
+        draws: Any
         size, draws = (
             sum(table[name] for name in added) - sum(table[name] for name in subtracted)
             for table in (self._scores, self._draws)

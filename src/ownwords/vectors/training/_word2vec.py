@@ -278,7 +278,7 @@ def train(  # noqa: C901
                     _gather(ring, inputs, 1, ring, before, hidden, columns)
                     context[count] = hidden
                     inputs = context[count : count + 1]
-                rate = rates[0] + slope * centre
+                rate: Any = rates[0] + slope * centre
                 if mode == SKIPGRAM:
                     # All inputs push an output row at once, by scores taken before any has moved
                     # it. With long vectors that would overshoot, and then grow without bound.
