@@ -11,34 +11,17 @@ from typing import Any
 
 import numpy as np
 from harness import OWNWORDS, Row, kept, parser, print_table, read_rows, run
+from learning import learn
 
-from ownwords.classify.candidates import choose_candidates
-from ownwords.classify.learner import Material
-from ownwords.classify.targets import Targets
-from ownwords.runtime.threads import computing
-from ownwords.text.corpus import Corpus
-from ownwords.text.documents import Documents
-from ownwords.text.tokenizer import Tokenizer
+from ownwords.studies.settings import Settings
 
 EPOCHS = 25
 
 
 def ours(train: list[Row], test: list[Row]) -> dict[str, Any]:
-    (candidate,) = choose_candidates(["nbow-bigram"], [], [], [], EPOCHS, wide=False)
-    for rows in (train[::500], train):  # The first round loads the kernels.
-        started, (texts, labels) = time.perf_counter(), zip(*rows, strict=True)
-        with computing(2) as workers:
-            material, targets = Material.read(texts, (), Tokenizer(), workers), Targets.of(labels)
-            learner = candidate.method.load()(material, candidate, 0, workers)
-            member = learner.fit(material.labelled, targets, 0, workers)
-    seconds, (texts, labels) = time.perf_counter() - started, zip(*test, strict=True)
-    corpus, ngrams = Corpus.build(texts, Tokenizer()), material.labelled.ngrams
-    tokens = corpus.ids(0, len(texts))
-    scores = member.scores(
-        Documents(texts, corpus.vocabulary, *tokens, ngrams, ngrams.count(corpus))
-    )
-    right = np.array(targets.classes)[scores.argmax(1)] == labels
-    return {"seconds": seconds, "accuracy": float(right.mean())}
+    settings = Settings("nbow-bigram", epochs=EPOCHS, threads=2)
+    learn(settings, train[::500], test[:10])  # Loads the kernels.
+    return learn(settings, train, test)
 
 
 def theirs(train: list[Row], test: list[Row], rate: float, work: Path) -> dict[str, Any]:

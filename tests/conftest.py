@@ -69,3 +69,53 @@ def cli(capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return call
+
+
+@pytest.fixture(scope="session")
+def prose(topical):
+    """Make topical texts of several sentences, each text with a few words of its own."""
+
+    def make(count, seed=0, sentences=4):
+        random = np.random.default_rng(seed)
+        flat, labels = topical(count, seed=seed, length=6 * sentences, share=0.5)
+        texts = []
+        for text in flat:
+            words, own = text.split(), f"name{random.integers(100)}"
+            parts = (" ".join([own, *words[i : i + 6]]) for i in range(0, len(words), 6))
+            texts.append(" ".join(f"{part.capitalize()}." for part in parts))
+        return texts, labels
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory, prose):
+    """A random BERT with its pretraining heads, saved by transformers."""
+    import torch
+    from transformers import BertConfig, BertForPreTraining, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("models") / "tiny"
+    words = sorted(set(" ".join(prose(500)[0]).lower().replace(".", " .").split()))
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "##s", *words]
+    BertTokenizer(vocab={token: i for i, token in enumerate(tokens)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "max_position_embeddings": 48}
+    config = BertConfig(vocab_size=len(tokens), num_hidden_layers=2, num_attention_heads=2, **sizes)
+    BertForPreTraining(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def from_hub():
+    """Return a hub model's name, or skip the test where it cannot be fetched."""
+
+    def check(name):
+        from huggingface_hub import hf_hub_download
+
+        try:
+            hf_hub_download(name, "model.safetensors")
+        except Exception as error:
+            pytest.skip(f"{name} cannot be fetched: {type(error).__name__}")
+        return name
+
+    return check

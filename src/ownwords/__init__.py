@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from ownwords.api.classifier import TextClassifier
     from ownwords.api.comparison import Comparison, compare
     from ownwords.api.embedder import TextEmbedder
+    from ownwords.api.encoder import TextEncoder
     from ownwords.api.loading import load
+    from ownwords.api.probing import probe, senses
     from ownwords.api.trainers import CBOW, Doc2VecC, GloVe, SkipGram, Subword
     from ownwords.runtime.errors import InputError
     from ownwords.vectors.word_vectors import WordVectors
@@ -25,17 +27,22 @@ __all__ = [
     "Subword",
     "TextClassifier",
     "TextEmbedder",
+    "TextEncoder",
     "WordVectors",
     "compare",
     "load",
+    "probe",
+    "senses",
 ]
 
 _HOMES = {
     **dict.fromkeys(["Comparison", "compare"], "api.comparison"),
     **dict.fromkeys(["CBOW", "Doc2VecC", "GloVe", "SkipGram", "Subword"], "api.trainers"),
+    **dict.fromkeys(["probe", "senses"], "api.probing"),
     "InputError": "runtime.errors",
     "TextClassifier": "api.classifier",
     "TextEmbedder": "api.embedder",
+    "TextEncoder": "api.encoder",
     "WordVectors": "vectors.word_vectors",
     "load": "api.loading",
 }

@@ -20,6 +20,8 @@ def test_a_saved_folder_gives_the_answers_it_gave(path):
     expected, model = json.loads(path.read_text("utf-8")), ownwords.load(path.with_suffix(""))
     if isinstance(model, ownwords.WordVectors):
         found = model.lookup(expected["inputs"])[0]
+    elif isinstance(model, ownwords.TextEncoder):
+        found = model.transform(expected["inputs"])
     else:
         found = model.predict_proba(expected["inputs"])
     np.testing.assert_allclose(found, expected["outputs"], atol=1e-5)
@@ -37,9 +39,12 @@ def test_the_public_names():
             "Subword",
             "TextClassifier",
             "TextEmbedder",
+            "TextEncoder",
             "WordVectors",
             "compare",
             "load",
+            "probe",
+            "senses",
         ]
     )
     assert all(getattr(ownwords, name).__name__ == name for name in ownwords.__all__)

@@ -9,10 +9,11 @@ from sklearn.linear_model import LogisticRegression
 
 import ownwords
 from ownwords import InputError, TextClassifier, WordVectors
-from ownwords.classify.candidates import Candidate, Source
+from ownwords.classify.candidates import Candidate
 from ownwords.classify.learner import Material
 from ownwords.classify.nbow import Nbow, NbowBigram
 from ownwords.classify.nbow_training import nbow_gradients
+from ownwords.classify.sources import Source
 from ownwords.classify.targets import Targets
 from ownwords.encoders import optimisers
 from ownwords.encoders.optimisers import Adam, Sums

@@ -18,8 +18,6 @@ from distributed import Client
 from threadpoolctl import threadpool_info
 
 from ownwords import InputError, TextClassifier, WordVectors
-from ownwords.classify import predictions
-from ownwords.runtime import cluster as cluster_module
 from ownwords.runtime import dask_mapper
 from ownwords.runtime.cluster import distributed
 from ownwords.runtime.threads import SERIAL, checkpoint
@@ -153,7 +151,7 @@ def files(tmp_path_factory, topical, write_csv):
 def command(cli, files, monkeypatch):
     """Run with paths that mean nothing to the workers, and in many small batches."""
     monkeypatch.chdir(files)
-    monkeypatch.setattr(predictions, "_BATCH_TEXTS", 50)
+    monkeypatch.setattr("ownwords.runtime.batches._TEXTS", 50)
 
     def run(*arguments):
         result = cli(*arguments, "--quiet")
@@ -303,5 +301,5 @@ def test_no_scheduler_and_no_dask(cli, files, monkeypatch):
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         for wrong in address, address.replace("tcp", "tpc"), "":
             assert "No Dask scheduler answers" in complaint(wrong)
-        monkeypatch.setattr(cluster_module, "find_spec", lambda _: None)
+        monkeypatch.setattr("ownwords.runtime.extras.find_spec", lambda _: None)
         assert 'pip install ".[cluster]"' in complaint(address)

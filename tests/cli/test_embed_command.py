@@ -53,7 +53,7 @@ def test_projector_lines_stay_aligned(cli, tmp_path):
 
 
 def test_idf_of_piped_texts_across_batches(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("ownwords.classify.predictions._BATCH_TEXTS", 2)
+    monkeypatch.setattr("ownwords.runtime.batches._TEXTS", 2)
     monkeypatch.setattr("sys.stdin", io.StringIO((tmp_path / "texts.csv").read_text()))
     assert cli("embed", "words.txt", "-", "-o", "out.npy", "--weighting", "idf").status == 0
     idf = TfidfVectorizer(vocabulary=WORDS).fit(TEXTS).idf_

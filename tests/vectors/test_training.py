@@ -293,6 +293,7 @@ def test_commands(cli, texts, tmp_path):
     assert len(json.loads(done.out)["epochs"]) == 5 and "Epoch 5 of 5: mean loss" in done.err
     theirs = KeyedVectors.load_word2vec_format(tmp_path / "v.bin", binary=True)
     assert theirs.most_similar("law1")[0][0].startswith("law")
+    options = *options, "--method", "doc2vecc"
     assert cli("encoder", "train", source, "-o", tmp_path / "e", *options).status == 0
     assert cli("embed", tmp_path / "e", source, "-o", tmp_path / "e.npy").status == 0
     assert np.load(tmp_path / "e.npy").shape == (len(texts), DIM)

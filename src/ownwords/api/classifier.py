@@ -1,6 +1,7 @@
 """The scikit-learn estimator."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -13,11 +14,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from ownwords.api.comparison import Comparison
 from ownwords.api.inputs import examples_of
-from ownwords.classify.predictions import Predictions, batches
+from ownwords.classify.predictions import Predictions
 from ownwords.classify.predictors import Predictor
 from ownwords.files.columns import as_texts
 from ownwords.report.comparison import remove_report
 from ownwords.runtime.arrays import Array, Floats
+from ownwords.runtime.batches import batches
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.options import seed_of
 from ownwords.runtime.threads import Workers
@@ -45,11 +47,14 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         that need only your texts.
     vectors
         `WordVectors`, a path to some, or a list of either, to offer as further candidates.
+    encoder, transformer
+        Likewise a fitted `TextEncoder` or its folder, and a transformer's hub name or folder.
     start, update
         One or several starts ("random", "pretrained", "in-domain", "adapted") and rules for what
-        moves ("frozen", "tuned", "missing") for the neural bag of words.
+        moves ("frozen", "tuned", "missing") for the neural methods. An encoder or transformer is
+        frozen unless "tuned" is given.
     epochs
-        Its passes over the labelled texts: by default 10, or more for few texts.
+        Their passes over the labelled texts; by default, more for fewer texts.
     metric
         What to choose by and to suit decisions to: "accuracy" (the default for one label a text),
         "macro_f1" (the default for several), "micro_f1" or "balanced_accuracy".
@@ -60,8 +65,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         By default, true if `y` holds lists or is a 0/1 matrix. True also splits labels at "|".
     tokenizer
         "words", "whitespace", "characters" or "bpe".
+    device
+        Where a network runs: "auto", "cpu", "cuda" or "mps".
     random_state
-        The same seed gives the same model, whatever the number of threads.
+        The same seed gives the same model; without a network, whatever the number of threads.
     n_jobs
         Threads; by default, one for each core.
 
@@ -78,6 +85,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         method: str | Sequence[str] = "auto",
         *,
         vectors: Any = None,
+        encoder: Any = None,
+        transformer: Any = None,
         start: str | Sequence[str] | None = None,
         update: str | Sequence[str] | None = None,
         epochs: int | None = None,
@@ -85,11 +94,14 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         class_weight: str | Mapping[Any, float] | None = None,
         multi_label: bool | None = None,
         tokenizer: str = "words",
+        device: str = "auto",
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.method = method
         self.vectors = vectors
+        self.encoder = encoder
+        self.transformer = transformer
         self.start = start
         self.update = update
         self.epochs = epochs
@@ -97,6 +109,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self.class_weight = class_weight
         self.multi_label = multi_label
         self.tokenizer = tokenizer
+        self.device = device
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -128,7 +141,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def _predictions(self, X: Iterable[str], explain: bool = False) -> Iterator[Predictions]:
         check_is_fitted(self)
-        groups = batches(as_texts(X), len)
+        self._model.use(self.device)
+        groups = batches(as_texts(X), len, self._model.slowness)
         first = next(groups, [])
         with Workers(self.n_jobs) as workers:
             second = next(groups, None)
@@ -163,6 +177,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         data = examples_of(X, y)
         if not data.texts:
             raise InputError("No row has a label. Pass labelled texts to evaluate on.")
+        self._model.use(self.device)
         return evaluate(self._model, data.texts, data.labels, self.n_jobs)
 
     def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
@@ -183,6 +198,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         if not hasattr(self, "_findings"):
             raise InputError("A loaded model holds no texts to report on. Call this after `fit`.")
         Comparison(self._findings).save(folder, examples=examples)
+
+    def __sklearn_clone__(self) -> Self:
+        """Share the given models: a usual clone would copy vectors, and make an encoder forget."""
+        given = {name: vars(self)[name] for name in ("vectors", "encoder", "transformer")}
+        twin = copy(self).set_params(**dict.fromkeys(given))
+        return super(TextClassifier, twin).__sklearn_clone__().set_params(**given)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -60,6 +60,8 @@ def compare(
     *,
     method: str | Sequence[str] = "auto",
     vectors: Any = None,
+    encoder: Any = None,
+    transformer: Any = None,
     start: str | Sequence[str] | None = None,
     update: str | Sequence[str] | None = None,
     trials: int = 5,
@@ -72,6 +74,7 @@ def compare(
     class_weight: str | Mapping[Any, float] | None = None,
     multi_label: bool | None = None,
     tokenizer: str = "words",
+    device: str = "auto",
     scheduler: str | None = None,
     random_state: int | None = 0,
     n_jobs: int | None = None,
@@ -96,8 +99,10 @@ def compare(
     if folder is not None:
         check_report_folder(folder)
     judging = metric, class_weight, multi_label, tokenizer
-    running = seed_of(random_state), n_jobs, scheduler
-    settings = Settings(method, vectors, start, update, epochs, *judging, *running)
+    running = seed_of(random_state), n_jobs, device, scheduler
+    settings = Settings(
+        method, vectors, encoder, transformer, start, update, epochs, *judging, *running
+    )
     counts = list(label_counts) if isinstance(label_counts, Iterable) else listed(label_counts)
     data = examples_of(X, y, unlabelled, groups)
     result = Comparison(run_comparison(data, settings, trials, counts, study, folder))

@@ -10,8 +10,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ownwords.api.classifier import TextClassifier
-from ownwords.classify.embedders import embedder_of
-from ownwords.classify.embedding import embed_rows, open_model
+from ownwords.api.encoder import TextEncoder
+from ownwords.classify.embedders import Model, embedder_of
+from ownwords.classify.embedding import embed_texts, open_model
 from ownwords.classify.model import Classifier
 from ownwords.files.columns import as_texts
 from ownwords.runtime.arrays import Array, Floats
@@ -20,7 +21,9 @@ from ownwords.runtime.threads import Workers
 from ownwords.vectors.word_vectors import WordVectors
 
 
-def _opened(model: Any) -> WordVectors | Classifier:
+def opened_model(model: Any) -> Model:
+    if isinstance(model, TextEncoder):
+        return model._trained()
     if isinstance(model, WordVectors):
         return model
     if isinstance(model, TextClassifier):
@@ -31,8 +34,8 @@ def _opened(model: Any) -> WordVectors | Classifier:
     if isinstance(model, str | Path):
         return open_model(model)
     raise InputError(
-        f"The model is of type {type(model).__name__}. Give WordVectors, a fitted TextClassifier, "
-        "or the path of either."
+        f"The model is of type {type(model).__name__}. Give WordVectors, a fitted TextEncoder or "
+        "TextClassifier, the path of one, or a transformer's name."
     )
 
 
@@ -42,7 +45,8 @@ class TextEmbedder(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     model
-        `WordVectors`, a fitted `TextClassifier`, or the path of either.
+        `WordVectors`, a fitted `TextEncoder` or `TextClassifier`, the path of one, or a
+        transformer's hub name or folder.
     weighting
         For word vectors: "mean", or "idf" or "sif" to play down the words that are common in the
         texts given to `fit`.
@@ -50,6 +54,8 @@ class TextEmbedder(TransformerMixin, BaseEstimator):
         Scale each vector to length 1.
     tokenizer
         For word vectors. By default the one that they were trained with, or else "words".
+    device
+        Where a network runs: "auto", "cpu", "cuda" or "mps".
     n_jobs
         Threads; by default, one for each core.
 
@@ -61,22 +67,25 @@ class TextEmbedder(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        model: WordVectors | TextClassifier | str | Path,
+        model: WordVectors | TextEncoder | TextClassifier | str | Path,
         *,
         weighting: str = "mean",
         normalise: bool = False,
         tokenizer: str | None = None,
+        device: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.model = model
         self.weighting = weighting
         self.normalise = normalise
         self.tokenizer = tokenizer
+        self.device = device
         self.n_jobs = n_jobs
 
     def fit(self, X: Iterable[str] | None = None, y: Any = None) -> Self:
         """Open the model. The texts are read only to weigh words by idf or SIF."""
-        embedder = embedder_of(_opened(self.model), self.weighting, self.tokenizer, self.normalise)
+        options = self.weighting, self.tokenizer, self.normalise, self.device
+        embedder = embedder_of(opened_model(self.model), *options)
         if embedder.needs_counts:
             with Workers(self.n_jobs) as workers:
                 embedder.count(as_texts(X), workers)
@@ -89,10 +98,8 @@ class TextEmbedder(TransformerMixin, BaseEstimator):
         return self._embed(as_texts(X))
 
     def _embed(self, texts: Iterable[str]) -> Floats:
-        rows, parts = zip(texts), [np.zeros((0, self.dim_), np.float32)]
         with Workers(self.n_jobs) as workers:
-            batches = embed_rows(self._embedder, rows, 0, workers)
-            return np.concatenate([*parts, *(found.vectors for _, found in batches)])
+            return embed_texts(self._embedder, texts, workers)
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> Floats:
         texts = list(as_texts(X))  # An iterator can be read only once.

@@ -7,11 +7,17 @@ from ownwords.files.folder import damaged_if_invalid, folder_kind
 
 
 def load(path: str | Path) -> Any:
-    """Open a saved classifier, saved word vectors, or a supervised fastText model.
+    """Open a saved classifier, encoder or word vectors, or a supervised fastText model.
 
     Arrays are memory-mapped, and no code is run.
     """
-    if folder_kind(path) == "vectors":
+    if (kind := folder_kind(path)) == "encoder":
+        from ownwords.api.encoder import TextEncoder
+        from ownwords.encoders.standalone import Standalone
+
+        encoder = Standalone.load(path)
+        return TextEncoder(encoder.method)._adopt(encoder)
+    if kind == "vectors":
         from ownwords.vectors.word_vectors import WordVectors
 
         return WordVectors.load(path)

@@ -2,57 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from pathlib import Path
-from time import perf_counter
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
-from ownwords.files.digests import digest
+from ownwords.classify.sources import EncoderSource, Source
+from ownwords.nets.runs import check_device
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.methods import Method, find_method, methods_for
 from ownwords.runtime.options import one_of, whole
 from ownwords.vectors.plan import Start, TablePlan, Update
 
-if TYPE_CHECKING:
-    from ownwords.vectors.word_vectors import WordVectors
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """Word vectors that the user gave."""
-
-    name: str
-    vectors: "WordVectors"
-    seconds: float = 0.0  # Spent on loading them.
-
-    @cached_property
-    def digest(self) -> str:
-        return digest(self.vectors.state())
-
-
-def open_sources(given: Sequence[Any], options: Mapping[str, Any]) -> list[Source]:
-    """Open paths or take `WordVectors`, and give each a name of its own."""
-    from ownwords.vectors.word_vectors import WordVectors
-
-    if not given and (idle := [k for k in ("dim", "member", "limit", "format") if options.get(k)]):
-        raise InputError(
-            f"The option {idle[0]} says how to open vectors. Give --vectors, or leave it out."
-        )
-    sources: list[Source] = []
-    for item in given:
-        started, ready = perf_counter(), isinstance(item, WordVectors)
-        if not ready and not isinstance(item, str | Path):
-            raise InputError(
-                f"Vectors cannot be a {type(item).__name__}. Give a path or WordVectors."
-            )
-        vectors = item if ready else WordVectors.load(item, **options)
-        name = "vectors" if ready else Path(item).name
-        for suffix in (".gz", ".zip", ".txt", ".vec", ".bin"):
-            name = name.removesuffix(suffix)
-        if not name or any(source.name == name for source in sources):
-            name = f"{name or 'vectors'} {len(sources) + 1}"
-        sources.append(Source(name, vectors, perf_counter() - started))
-    return sources
+_WHOLE = ("start", "encoder", "transformer")  # For these the update is that of the whole encoder.
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +21,14 @@ class Candidate:
     source: Source | None = None
     plan: TablePlan | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    encoder: EncoderSource | None = None
+
+    @property
+    def trains(self) -> bool:
+        """Whether it learns from the labels in epochs."""
+        if self.plan is None:
+            return bool(self.method.extra)
+        return self.method.takes == "plan" or self.plan.update == "tuned"
 
     @property
     def cost(self) -> int:
@@ -72,14 +39,16 @@ class Candidate:
     def description(self) -> str:
         parts = [self.method.summary]
         if self.plan:
-            parts.append(f"{self.plan.start} start, {self.plan.update} rows")
+            moved = f"{self.plan.update} {'encoder' if self.method.takes in _WHOLE else 'rows'}"
+            parts.append(moved if self.encoder else f"{self.plan.start} start, {moved}")
         return "; ".join([*parts, f"vectors: {self.source.name}"] if self.source else parts)
 
     @property
     def identity(self) -> str:
         """Differs whenever the candidate's results could."""
-        vectors = self.source and self.source.digest
-        return repr((self.method.name, vectors, self.plan, sorted(self.options.items())))
+        given = self.source or self.encoder
+        options = sorted(self.options.items())
+        return repr((self.method.name, given and given.digest, self.plan, options))
 
 
 def listed(value: Any) -> list[Any]:
@@ -87,73 +56,134 @@ def listed(value: Any) -> list[Any]:
     return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _plans(starts: list[str], updates: list[str], have_vectors: bool) -> list[TablePlan]:
-    for name, values, kind in (("start", starts, Start), ("update", updates, Update)):
-        for value in values:
-            one_of(name, value, get_args(kind))
-    pairs = [
-        (start, update)
-        for start in starts or ["random", *["pretrained"] * have_vectors]
-        for update in updates or ["frozen", "tuned"][start == "random" :]
-    ]
-    # Among other combinations the impossible one is passed over; alone, it is refused.
-    possible = [pair for pair in pairs if pair != ("random", "missing")]
-    plans = [TablePlan(*pair) for pair in dict.fromkeys(possible or pairs)]
-    if not have_vectors and (needy := next((p for p in plans if p.needs_vectors), None)):
-        raise InputError(f"The {needy.start} start needs vectors. Give some with --vectors.")
-    return plans
+@dataclass(frozen=True)
+class Asked:
+    """What the user gave, apart from the methods."""
+
+    sources: Sequence[Source] = ()
+    encoders: Sequence[EncoderSource] = ()
+    starts: Sequence[str] = ()
+    updates: Sequence[str] = ()
+    epochs: int | None = None
+    device: str = "auto"
+
+    def encoders_for(self, takes: str) -> list[EncoderSource]:
+        wanted = takes == "transformer"
+        return [e for e in self.encoders if (e.model.type == "transformer") == wanted]
+
+    def whole_updates(self, method: Method) -> list[str]:
+        if set(self.updates) == {"missing"}:
+            raise InputError(f"The method {method.name} is frozen or tuned whole. Choose either.")
+        return [update for update in self.updates or ["frozen"] if update != "missing"]
+
+    def plans(self, method: Method) -> list[TablePlan]:
+        if method.takes == "start":
+            starts = self.starts or ["pretrained" if self.sources else "in-domain"]
+            pairs = [(start, update) for start in starts for update in self.whole_updates(method)]
+        else:
+            pairs = [
+                (start, update)
+                for start in self.starts or ["random", *["pretrained"] * bool(self.sources)]
+                for update in self.updates or ["frozen", "tuned"][start == "random" :]
+            ]
+        # Among other combinations the impossible one is passed over; alone, it is refused.
+        possible = [pair for pair in pairs if pair != ("random", "missing")]
+        plans = [TablePlan(*pair) for pair in dict.fromkeys(possible or pairs)]
+        if not self.sources and (needy := next((p for p in plans if p.needs_vectors), None)):
+            raise InputError(f"The {needy.start} start needs vectors. Give some with --vectors.")
+        return plans
 
 
-def _variants(method: Method, sources: list[Source], plans: list[TablePlan]) -> Iterator[Candidate]:
+def _of_encoders(method: Method, asked: Asked) -> Iterator[Candidate]:
+    if not (encoders := asked.encoders_for(method.takes)):
+        raise InputError(f"The method {method.name} needs one. Give it with --{method.takes}.")
+    for given in encoders:
+        updates = dict.fromkeys(asked.whole_updates(method))
+        if given.model.type == "content":
+            if "frozen" not in updates:
+                raise InputError(f"The content encoder {given.name} cannot be tuned. Add frozen.")
+            updates = {"frozen": None}
+        for update in updates:
+            name, plan = f"{method.name} ({given.name}, {update})", TablePlan("pretrained", update)
+            yield Candidate(name, method, None, plan, encoder=given)
+
+
+def _variants(method: Method, asked: Asked) -> Iterator[Candidate]:
+    sources = asked.sources
     if method.takes == "vectors":
         if not sources:
             raise InputError(f"The method {method.name} needs vectors. Give some with --vectors.")
         for given in sources:
             yield Candidate(method.name + f" ({given.name})" * (len(sources) > 1), method, given)
-    elif method.takes == "plan":
-        for plan in plans:
+    elif method.takes in ("plan", "start"):
+        for plan in asked.plans(method):
             for source in sources if plan.needs_vectors else [None]:
                 named = [source.name] if source and len(sources) > 1 else []
                 name = f"{method.name} ({', '.join([plan.start, plan.update, *named])})"
                 yield Candidate(name, method, source, plan)
+    elif method.takes:
+        yield from _of_encoders(method, asked)
     else:
         yield Candidate(method.name, method)
 
 
-def choose_candidates(
-    names: list[str],
-    sources: list[Source],
-    starts: list[str],
-    updates: list[str],
-    epochs: int | None,
-    wide: bool,
-) -> list[Candidate]:
-    """`auto` is the methods that need only texts, plus those that the other options call for.
-
-    With `wide`, as in a comparison, it always includes NBOW.
-    """
+def _methods(names: list[str], asked: Asked, wide: bool) -> list[Method]:
+    known, named = methods_for("classify"), {n for n in names if n != "auto"}
+    tuning = bool(asked.updates or asked.epochs) and not asked.encoders
     called_for = {
-        "vectors": bool(sources),
-        "plan": bool(wide or sources or starts or updates or epochs),
+        "vectors": bool(asked.sources),
+        "plan": bool(wide or asked.sources or asked.starts or tuning),
+        **{takes: bool(asked.encoders_for(takes)) for takes in ("encoder", "transformer")},
     }
-    automatic = [m for m in methods_for("classify") if m.auto and called_for.get(m.takes, True)]
+    automatic = [m for m in known if m.auto and called_for.get(m.takes, True)]
     methods = [
         m for n in names for m in (automatic if n == "auto" else [find_method("classify", n)])
     ]
     if not methods:
         raise InputError("No method was given. Name one, or use 'auto'.")
-    plans = _plans(starts, updates, bool(sources))
-    candidates = [c for method in dict.fromkeys(methods) for c in _variants(method, sources, plans)]
-    if (starts or updates or epochs) and not any(candidate.plan for candidate in candidates):
+    # A given encoder is a candidate whatever methods are named.
+    methods += [m for m in automatic if m.takes in _WHOLE and m.name not in named]
+    for method in methods:
+        method.check()
+    return list(dict.fromkeys(methods))
+
+
+def choose_candidates(names: list[str], asked: Asked, wide: bool = False) -> list[Candidate]:
+    """`auto` is the methods that need only texts, plus those that the other options call for.
+
+    With `wide`, as in a comparison, it always includes NBOW.
+    """
+    for name, values, kind in (("start", asked.starts, Start), ("update", asked.updates, Update)):
+        for value in values:
+            one_of(name, value, get_args(kind))
+    found = [c for method in _methods(names, asked, wide) for c in _variants(method, asked)]
+    uses = {
+        "a start": not asked.starts or any(c.plan and not c.encoder for c in found),
+        "an update": not asked.updates or any(c.plan for c in found),
+        "epochs": asked.epochs is None or any(c.trains for c in found),
+    }
+    if idle := [option for option, used in uses.items() if not used]:
         raise InputError(
-            "None of these methods has a start, an update or epochs. Add --method nbow."
+            f"None of these candidates has {idle[0]}. Leave that out, or add --method nbow."
         )
-    if sources and not any(candidate.source for candidate in candidates):
+    if asked.sources and not any(candidate.source for candidate in found):
         raise InputError(
             "No candidate would use the vectors. Add --method mean, or --method nbow with a "
             "pretrained start."
         )
-    if epochs is not None:
-        options = {"epochs": whole("The number of epochs", epochs)}
-        candidates = [replace(c, options=options) if c.plan else c for c in candidates]
-    return candidates
+    return [replace(candidate, options=_options(candidate, asked)) for candidate in found]
+
+
+def _options(candidate: Candidate, asked: Asked) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    if asked.epochs is not None and candidate.trains:
+        options["epochs"] = whole("The number of epochs", asked.epochs)
+    given = candidate.encoder
+    if check_device(asked.device) != "auto" and (
+        candidate.method.extra or (given and given.model.type != "content")
+    ):
+        from ownwords.nets.devices import choose_device
+
+        choose_device(asked.device)
+        options["device"] = asked.device
+    return options

@@ -1,5 +1,6 @@
-"""Text vectors from any model that has them: word vectors, a static model, or a classifier."""
+"""Text vectors from any model that has them: word vectors, an encoder, or a classifier."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -7,11 +8,13 @@ import numpy as np
 from scipy.sparse import issparse
 
 from ownwords.classify.model import Classifier
-from ownwords.classify.predictions import batches
 from ownwords.encoders.mean import has_any, padded_rows, weighted_means
 from ownwords.encoders.products import lengths_of
+from ownwords.encoders.standalone import Standalone
 from ownwords.encoders.weighting import WordWeights
+from ownwords.nets.runs import check_device
 from ownwords.runtime.arrays import Array, Floats
+from ownwords.runtime.batches import batches
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.progress import listening, task
 from ownwords.runtime.threads import SERIAL, Workers
@@ -19,6 +22,9 @@ from ownwords.text.corpus import Corpus
 from ownwords.vectors.matching import check_language, is_word, tokenizer_for
 from ownwords.vectors.pieces import Pieces
 from ownwords.vectors.word_vectors import WordVectors
+
+logger = logging.getLogger(__name__)
+Model = WordVectors | Classifier | Standalone
 
 
 class Embedded(NamedTuple):
@@ -32,6 +38,7 @@ class Embedder:
 
     dim: int
     unit: bool
+    slowness = 1
     needs_counts = False  # Whether `count` must see some texts first.
 
     def count(self, texts: Iterable[str], workers: Workers) -> None:
@@ -50,14 +57,20 @@ class Embedder:
 
 
 def embedder_of(
-    model: WordVectors | Classifier,
+    model: Model,
     weighting: str = "mean",
     tokenizer: str | None = None,
     unit: bool = False,
+    device: str = "auto",
 ) -> Embedder:
-    weights = WordWeights(weighting)
+    weights, device = WordWeights(weighting), check_device(device)
+    if isinstance(model, Standalone):
+        _refuse_options("An encoder", weights, tokenizer)
+        model.device = device
+        return _OfEncoder(model, unit)
     if isinstance(model, Classifier):
         _refuse_options("A classifier", weights, tokenizer)
+        model.use(device)
         return _OfClassifier(model, unit)
     if model.pieces is not None:
         _refuse_options("A static embedding model", weights, tokenizer)
@@ -113,6 +126,19 @@ class _OfPieces(Embedder):
         return Embedded(*self._pieces.pool(texts))
 
 
+class _OfEncoder(Embedder):
+    def __init__(self, encoder: Standalone, unit: bool) -> None:
+        self._encoder, self.unit = encoder, unit
+        self.dim, self.slowness = encoder.width, encoder.slowness
+
+    def check(self, texts: Sequence[str]) -> None:
+        if warning := self._encoder.misfit(texts):
+            logger.warning(warning)
+
+    def _embed(self, texts: Sequence[str]) -> Embedded:
+        return Embedded(self._encoder.embed(texts), self._encoder.known(texts))
+
+
 class _OfClassifier(Embedder):
     """Puts the vectors of a classifier's dense members side by side."""
 
@@ -125,7 +151,7 @@ class _OfClassifier(Embedder):
                 f"This classifier has no text vectors: it uses {methods}, with one column for "
                 "every word. Fit one with the method content, or give word vectors."
             )
-        self._model, self.unit = model, unit
+        self._model, self.unit, self.slowness = model, unit, model.slowness
         self._parts = [(one, getattr(one, "dim", None) or one.width) for one in dense]
         self.dim = sum(dim for _, dim in self._parts)
 

@@ -1,36 +1,35 @@
 """Embed a stream of texts or a table: one vector for each row, in order."""
 
-import json
 import logging
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from ownwords.classify.embedders import Embedded, Embedder
+import numpy as np
+
+from ownwords.classify.embedders import Embedded, Embedder, Model
 from ownwords.classify.model import KIND, Classifier
-from ownwords.classify.predictions import batches
-from ownwords.files.atomic import writing
+from ownwords.encoders.opening import open_encoder, refuse_opening
 from ownwords.files.folder import folder_kind
 from ownwords.files.output_vectors import open_vector_writer
+from ownwords.files.spool import replayable
 from ownwords.files.tables import Table, cell_text
+from ownwords.runtime.arrays import Floats
+from ownwords.runtime.batches import batches
 from ownwords.runtime.cluster import Mapper, distributed, map_part
-from ownwords.runtime.errors import InputError
 from ownwords.runtime.progress import task
 from ownwords.runtime.threads import computing
-from ownwords.vectors.word_vectors import WordVectors
 
 logger = logging.getLogger(__name__)
 Rows = list[Sequence[str]]
 
 
-def open_model(source: str | Path, **opening: Any) -> WordVectors | Classifier:
-    """Open a classifier's folder, or anything that `WordVectors.load` does, with its options."""
+def open_model(source: str | Path, **opening: Any) -> Model:
+    """Open a classifier, an encoder, a transformer or vectors. The options are for vectors."""
     if folder_kind(source) != KIND:
-        return WordVectors.load(source, **opening)
-    if given := [name for name in ("dim", "member", "limit", "format") if opening.get(name)]:
-        raise InputError(f"{source} is a classifier, not vectors. Leave the {given[0]} out.")
+        return open_encoder(source, **opening)
+    refuse_opening(source, "a classifier", opening)
     return Classifier.load(source)
 
 
@@ -43,7 +42,7 @@ def embed_rows(
         return [row[column] for row in batch]
 
     unknown = cut = 0
-    groups = batches(rows, lambda row: sum(map(len, row)))
+    groups = batches(rows, lambda row: sum(map(len, row)), embedder.slowness)
     with task("Embedding", unit="texts") as progress:
         for batch, found in map_part(mapper, embedder.embed, groups, texts_of):
             if not progress.done:
@@ -58,6 +57,11 @@ def embed_rows(
         )
     if cut:
         logger.warning(f"Texts longer than the model reads, whose end is left out: {cut:,}.")
+
+
+def embed_texts(embedder: Embedder, texts: Iterable[str], mapper: Mapper) -> Floats:
+    parts = [found.vectors for _, found in embed_rows(embedder, zip(texts), 0, mapper)]
+    return np.concatenate([np.zeros((0, embedder.dim), np.float32), *parts])
 
 
 def embed_table(
@@ -78,21 +82,10 @@ def embed_table(
         write = stack.enter_context(open_vector_writer(target, table.columns, embedder.dim))
         if embedder.needs_counts:
             if counted is None:  # The rows are needed twice, and a pipe gives them once.
-                copy = stack.enter_context(tempfile.TemporaryFile())
-                counted = (row[column] for row in _copied(rows, copy))
-                rows = map(json.loads, copy)
+                first, rows = stack.enter_context(replayable(rows))
+                counted = (row[column] for row in first)
             embedder.count(counted, workers)
         for batch, found in embed_rows(embedder, rows, column, mapper):
             write(batch, found.vectors)
             total, known = total + len(batch), known + int(found.known.sum())
     return {"rows": total, "dim": embedder.dim, "no_known_word": total - known}
-
-
-def _copied(rows: Iterable[Sequence[str]], copy: IO[bytes]) -> Iterator[Sequence[str]]:
-    """Pass rows on, and leave them in `copy` as lines of JSON, ready to be read."""
-    for batch in batches(rows, lambda row: sum(map(len, row))):
-        with writing(Path(tempfile.gettempdir())):
-            copy.writelines(json.dumps(row).encode() + b"\n" for row in batch)
-            copy.flush()
-        yield from batch
-    copy.seek(0)

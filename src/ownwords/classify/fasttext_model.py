@@ -22,6 +22,8 @@ from ownwords.vectors.formats.fasttext import FastTextModel, read_header, read_m
 class FastTextClassifier:
     """Threads may share one."""
 
+    slowness = 1
+
     def __init__(self, name: str, model: FastTextModel) -> None:
         if not model.labels or model.label_counts.min() < 1:
             raise InputError(
@@ -35,6 +37,9 @@ class FastTextClassifier:
         self.classes = [names[label] for label in self._order]
         self.decision = Decision(np.full(len(names), 0.5), multi=_is_multi_label(model))
         self.about = {"fasttext": model.header._asdict()}
+
+    def use(self, device: str) -> None:
+        """It has no network."""
 
     @classmethod
     def read(cls, source: Source) -> Self:

@@ -1,5 +1,6 @@
 """What a classification method is given, and what it must provide."""
 
+import logging
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -21,6 +22,8 @@ from ownwords.text.documents import Documents
 from ownwords.text.ngrams import Ngrams
 from ownwords.text.tokenizer import Tokenizer
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(eq=False)
 class Material:
@@ -30,7 +33,13 @@ class Material:
     counts: csr_array
     labelled: Documents
     saved_seconds: float = 0.0  # What `once` has spared; it still counts as a candidate's cost.
+    notes: list[str] = field(default_factory=list)  # For the report.
     _made: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
+
+    def warn(self, message: str | None) -> None:
+        if message and message not in self.notes:
+            self.notes.append(message)
+            logger.warning(message)
 
     def once(self, name: Hashable, make: Callable[[], Any]) -> Any:
         """Return something that several candidates share, making it the first time."""

@@ -12,10 +12,10 @@ from ownwords.classify.decisions import Decision
 from ownwords.classify.losses import KNOTS, bent, probabilities
 from ownwords.classify.member import Member
 from ownwords.classify.predictions import Predictions
+from ownwords.encoders.standalone import Standalone
 from ownwords.files.folder import damaged_if_invalid, load_folder, save_folder
+from ownwords.nets.runs import check_device
 from ownwords.runtime.arrays import Floats, check_array
-from ownwords.runtime.progress import listening
-from ownwords.text.corpus import Corpus
 from ownwords.text.documents import Documents
 from ownwords.text.ngrams import Ngrams
 from ownwords.text.tokenizer import Tokenizer
@@ -46,10 +46,17 @@ class Classifier:
         return replace(self, ngrams=self.ngrams.take(kept), members=members)
 
     def read(self, texts: Sequence[str]) -> Documents:
-        with listening(None):
-            corpus = Corpus.build(texts, self.tokenizer)
-        tokens, counts = corpus.ids(0, len(texts)), self.ngrams.count(corpus)
-        return Documents(texts, corpus.vocabulary, *tokens, self.ngrams, counts)
+        return Documents.read(texts, self.tokenizer, self.ngrams)
+
+    @property
+    def slowness(self) -> int:
+        return max(getattr(member.encoder, "slowness", 1) for member in self.members)
+
+    def use(self, device: str) -> None:
+        check_device(device)
+        for member in self.members:
+            if isinstance(member.encoder, Standalone):
+                member.encoder.device = device
 
     def predict(self, texts: Sequence[str], explain: bool = False) -> Predictions:
         """Predict one batch."""

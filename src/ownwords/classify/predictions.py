@@ -1,32 +1,15 @@
-"""What a classifier says about a batch of texts, and the batching of a stream."""
+"""What a classifier says about a batch of texts."""
 
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ownwords.classify.decisions import Decision
 from ownwords.runtime.arrays import Array, Floats, Ints
-
-Item = TypeVar("Item")
-_BATCH_CHARACTERS, _BATCH_TEXTS = 1 << 20, 4096
-
-
-def batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """Group a stream into batches that bound both memory and the time to answer Ctrl-C."""
-    batch, size = [], 0
-    for item in items:
-        batch.append(item)
-        size += size_of(item)
-        if size >= _BATCH_CHARACTERS or len(batch) == _BATCH_TEXTS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,15 +24,24 @@ class Predictor(Protocol):
     @property
     def about(self) -> dict[str, Any]: ...
 
+    @property
+    def slowness(self) -> int:
+        """By this factor its batches should be smaller than usual."""
+
+    def use(self, device: str) -> None:
+        """Run any network that it has on this device."""
+
     def predict(self, texts: Sequence[str], explain: bool = False) -> Predictions: ...
 
     def save(self, path: str | Path) -> None: ...
 
 
-def open_predictor(path: str | Path) -> Predictor:
+def open_predictor(path: str | Path, device: str = "auto") -> Predictor:
     """Open a classifier's folder, or the file of a supervised fastText model."""
     if os.path.isdir(path) or not os.path.exists(path):  # noqa: PTH110, PTH112 (never raise)
-        return Classifier.load(path)
+        model = Classifier.load(path)
+        model.use(device)
+        return model
     from ownwords.classify.fasttext_model import FastTextClassifier
     from ownwords.vectors.formats.fasttext import is_fasttext
 

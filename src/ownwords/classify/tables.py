@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ownwords.classify.predictions import Predictions, batches
+from ownwords.classify.predictions import Predictions
 from ownwords.classify.predictors import Predictor
 from ownwords.classify.targets import SEPARATOR
 from ownwords.files.cells import Row, cell_text, fold, quote_all
 from ownwords.files.tables import Table
 from ownwords.files.writers import Writer
+from ownwords.runtime.batches import batches
 from ownwords.runtime.cluster import distributed, map_part
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.options import whole
@@ -72,7 +73,7 @@ def predict_table(
     def texts_of(rows: list[Row]) -> list[str]:
         return [cell_text(row[column]) for row in rows]
 
-    groups = batches(table.rows, lambda row: len(cell_text(row[column])))
+    groups = batches(table.rows, lambda row: len(cell_text(row[column])), model.slowness)
     with (
         computing(threads) as local,
         distributed(scheduler, local) as mapper,

@@ -7,6 +7,7 @@ from typing import Any
 
 from ownwords.cli.options import (
     INFERRED,
+    Device,
     Json,
     Label,
     OptionalOutput,
@@ -34,6 +35,7 @@ def predict(
     escape_formulas: bool = False,
     reading: Reading = INFERRED,
     threads: Threads = None,
+    device: Device = "auto",
     scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
@@ -64,7 +66,7 @@ def predict(
 
     to_screen = output is None or str(output) == "-"
     with reporting(quiet, progress=not (to_screen and sys.stdout.isatty())):
-        classifier, options = open_predictor(model), reading.options()
+        classifier, options = open_predictor(model, device), reading.options()
         with open_table(texts, options) as table:
             column, layout = text_column(table, options), Layout(top_k, explain, prefix)
             columns = layout.columns(table, classifier)
@@ -84,6 +86,7 @@ def evaluate(
     label: Label = None,
     reading: Reading = INFERRED,
     threads: Threads = None,
+    device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
 ) -> None:
@@ -101,7 +104,10 @@ def evaluate(
     from ownwords.studies import evaluation
 
     with reporting(quiet):
-        classifier, rows = open_predictor(model), read_labelled(data, reading.options(label))
+        classifier, rows = (
+            open_predictor(model, device),
+            read_labelled(data, reading.options(label)),
+        )
         if rows.unlabelled:
             logger.warning(f"Rows left out because they have no label: {len(rows.unlabelled):,}.")
         result = evaluation.evaluate(classifier, rows.texts, rows.labels, threads)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from ownwords.cli.options import (
     INFERRED,
+    Device,
     Json,
     Output,
     Quiet,
@@ -33,6 +34,7 @@ def embed(
     opening: Opening = WHOLE,
     reading: Reading = INFERRED,
     threads: Threads = None,
+    device: Device = "auto",
     scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
@@ -42,7 +44,8 @@ def embed(
     Parameters
     ----------
     model
-        Word vectors in any known format, a static embedding model, or a folder saved by `fit`.
+        Word vectors in any known format, a static embedding model, a transformer's hub name or
+        folder, or a folder saved by `fit` or `encoder train`.
     texts
         A table, a folder, or plain text with one document a line; - for standard input.
     output
@@ -66,7 +69,7 @@ def embed(
         files, options = check_vector_target(output), reading.options()
         refuse_overwriting(files, [model, texts, *weights_from])
         opened = open_model(model, **opening.options(threads))
-        embedder = embedder_of(opened, weighting, tokenizer, normalise)
+        embedder = embedder_of(opened, weighting, tokenizer, normalise, device)
         with open_table(texts, options) as table:
             column = text_column(table, options)
             others = extra_texts(weights_from, options, table.columns[column])

@@ -1,8 +1,6 @@
 """The commands `fit` and `compare`."""
 
 import logging
-import shlex
-import sys
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -12,6 +10,7 @@ from cyclopts import Group, Parameter
 
 from ownwords.cli.options import (
     INFERRED,
+    Device,
     Json,
     Label,
     Output,
@@ -24,7 +23,9 @@ from ownwords.cli.options import (
     Threads,
     TokenizerName,
     check_sources,
+    command_line,
     extra_texts,
+    whole_numbers,
 )
 from ownwords.cli.results import show_comparison
 from ownwords.cli.terminal import answer, reporting
@@ -63,12 +64,15 @@ class Choices:
         Word vectors in any known format, to offer as further candidates. Repeat it for several.
     encoder
         A folder saved by `encoder train`, likewise.
+    transformer
+        A transformer's hub name or folder, likewise.
     start
-        Where the table of nbow starts. Repeat it for several.
+        Where a neural method's table starts. Repeat it for several.
     update
-        Which rows of that table training may move. Repeat it for several.
+        Which rows of that table training may move; for an encoder or a transformer, frozen (the
+        default) or tuned as a whole. Repeat it for several.
     epochs
-        Passes of nbow over the labelled texts: by default 10, or more for few texts.
+        A neural method's passes over the labelled texts. By default, more for fewer texts.
     metric
         What to choose by. The default is accuracy, or macro_f1 with several labels a text.
     class_weight
@@ -83,6 +87,7 @@ class Choices:
     method: tuple[str, ...] = ("auto",)
     vectors: tuple[str, ...] = ()
     encoder: tuple[str, ...] = ()
+    transformer: tuple[str, ...] = ()
     start: tuple[Start, ...] = ()
     update: tuple[Update, ...] = ()
     epochs: int | None = None
@@ -103,7 +108,8 @@ class Choices:
         rows = read_labelled(data, options)
         more = chain(rows.unlabelled, extra_texts(self.unlabelled, options, rows.text_name))
         multi = _has_several(rows.labels) if self.multi_label is None else self.multi_label
-        tried = self.method, self.vectors + self.encoder, self.start, self.update, self.epochs
+        given = self.vectors, self.encoder, self.transformer
+        tried = self.method, *given, self.start, self.update, self.epochs
         settings = Settings(*tried, self.metric, weights, multi, self.tokenizer, **running)
         return Examples(rows.texts, rows.labels, more, rows.groups), settings
 
@@ -139,7 +145,7 @@ def _save_report(findings: "Findings", folder: Path, examples: bool) -> dict[str
     from ownwords.report.comparison import write_report
 
     results = findings.results
-    results["run"]["command"] = shlex.join(["ownwords", *sys.argv[1:]])
+    results["run"]["command"] = command_line()
     write_report(folder, results, findings.map_vectors, examples=examples)
     shown = {k: v for k, v in results.items() if k not in ("map", "mistakes", "coverage")}
     return {**shown, "report": str(folder / "report.html"), "examples": examples}
@@ -168,6 +174,7 @@ def fit(
     reading: Reading = INFERRED,
     seed: Seed = 0,
     threads: Threads = None,
+    device: Device = "auto",
     scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
@@ -188,19 +195,10 @@ def fit(
     with reporting(quiet):
         check_target(output)
         check_report_folder(report or output)
-        running = {"seed": seed, "threads": threads, "scheduler": scheduler}
+        running = {"seed": seed, "threads": threads, "device": device, "scheduler": scheduler}
         given = choices.read(data, reading, label, opening=opening.options(threads), **running)
         result = save_fitted(*fit_best(*given), output, report or output, not no_examples)
     answer(result, json, show_comparison)
-
-
-def _counts(value: str) -> list[int]:
-    try:
-        return [int(part) for part in value.split(",")] if value else []
-    except ValueError:
-        raise InputError(
-            f"--label-counts is {value!r}. Give whole numbers with commas between, as in 100,500."
-        ) from None
 
 
 def compare(
@@ -218,6 +216,7 @@ def compare(
     reading: Reading = INFERRED,
     seed: Seed = 0,
     threads: Threads = None,
+    device: Device = "auto",
     scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
@@ -240,7 +239,8 @@ def compare(
 
     with reporting(quiet):
         check_report_folder(output)
-        counts, running = _counts(label_counts), {"seed": seed, "threads": threads}
+        counts = whole_numbers("--label-counts", label_counts)
+        running = {"seed": seed, "threads": threads, "device": device}
         opened = {"opening": opening.options(threads), "scheduler": scheduler}
         given = choices.read(data, reading, label, **opened, **running)
         findings = run_comparison(*given, trials, counts, study, output)

@@ -21,7 +21,9 @@ def methods(*, json: Json = False) -> None:
     """List the methods, and what each needs."""
     tried = ", ".join(method.name for method in METHODS if method.auto and not method.takes)
     auto = ("classify", "auto", f"the default: the best of {tried} and their blends", "labels")
-    known = [auto, *((m.job, m.name, m.summary, m.needs) for m in METHODS)]
+    known = [auto]
+    for m in METHODS:
+        known.append((m.job, m.name, m.summary, m.needs + f"; the {m.extra} extra" * bool(m.extra)))
     rows = [
         {"command": _COMMANDS[job], "name": name, "summary": summary, "needs": needs}
         for job, name, summary, needs in known

@@ -1,5 +1,7 @@
 """Options that several commands share, each defined once."""
 
+import shlex
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -27,6 +29,9 @@ Seed = Annotated[
     int, Parameter(help="The seed of all random choices.", group=_RUNNING, show_default=True)
 ]
 Threads = Annotated[int | None, Parameter(help="By default, one for each core.", group=_RUNNING)]
+Device = Annotated[
+    str, Parameter(help="Where networks run: auto, cpu, cuda, cuda:N or mps.", group=_RUNNING)
+]
 Scheduler = Annotated[
     str | None,
     Parameter(help="Run on the Dask cluster at this address, as tcp://HOST:PORT.", group=_RUNNING),
@@ -82,6 +87,12 @@ def check_sources(sources: Iterable[str]) -> None:
             next(texts_of([source], ReadOptions()))  # The reader has the message for it.
 
 
+def check_texts(texts: tuple[str, ...]) -> None:
+    if not texts:
+        raise InputError("No texts were given. Name one file or more, or - for standard input.")
+    check_sources(texts)
+
+
 def texts_of(sources: Iterable[str], options: ReadOptions) -> Iterator[str]:
     from ownwords.files.datasets import iter_texts
 
@@ -104,3 +115,16 @@ def extra_texts(sources: Iterable[str], options: ReadOptions, column: str) -> It
             alike = fold(column) in map(fold, table.columns)
             place = text_column(table, replace(own, text=column if alike else None))
             yield from (cell_text(row[place]) for row in table.rows)
+
+
+def whole_numbers(option: str, value: str) -> list[int]:
+    try:
+        return [int(part) for part in value.split(",")] if value else []
+    except ValueError:
+        raise InputError(
+            f"{option} is {value!r}. Give whole numbers with commas between, as in 100,500."
+        ) from None
+
+
+def command_line() -> str:
+    return shlex.join(["ownwords", *sys.argv[1:]])

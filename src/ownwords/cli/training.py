@@ -1,10 +1,10 @@
-"""The commands that learn vectors: `vectors train`, `vectors adapt` and `encoder train`."""
+"""The commands that learn vectors: `vectors train` and `vectors adapt`."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from cyclopts import App, Group, Parameter
+from cyclopts import Group, Parameter
 
 from ownwords.cli.options import (
     INFERRED,
@@ -16,7 +16,7 @@ from ownwords.cli.options import (
     Seed,
     Source,
     Threads,
-    check_sources,
+    check_texts,
     texts_of,
 )
 from ownwords.cli.terminal import answer, reporting, say, show_table
@@ -47,11 +47,11 @@ class Training:
     dim
         Numbers in a vector (100).
     window
-        How many words to each side count as neighbours (5; 10 for glove and doc2vecc).
+        How many words to each side count as neighbours (5; 10 for glove).
     negatives
         Noise words for each word (5).
     epochs
-        Passes over the texts (5; 15 for glove, 20 for doc2vecc).
+        Passes over the texts (5; 15 for glove).
     min_count
         How often a word must occur to get a vector (5).
     sample
@@ -70,8 +70,6 @@ class Training:
         glove: gigabytes for counting, beyond which counts go to temporary files (1).
     anchor
         glove: how hard words are pulled back to their --init vectors (0.1).
-    keep
-        doc2vecc: the share of a text's words that stand for it (0.1).
     """
 
     dim: int | None = None
@@ -87,82 +85,67 @@ class Training:
     x_max: float | None = None
     memory: float | None = None
     anchor: float | None = None
-    keep: float | None = None
 
 
 _DEFAULTS = Training()
 
 
-def _check_texts(texts: tuple[str, ...]) -> None:
-    if not texts:
-        raise InputError("No texts were given. Name one file or more, or - for standard input.")
-    check_sources(texts)
+def train(
+    *texts: Source,
+    output: Output,
+    method: Annotated[str, Parameter(show_default=True)] = "skipgram",
+    init: str | None = None,
+    update: Literal["tuned", "missing"] = "tuned",
+    format: OutputFormat = None,
+    tokenizer: MatchingTokenizer = None,
+    training: Training = _DEFAULTS,
+    reading: Reading = INFERRED,
+    seed: Seed = 0,
+    threads: Threads = None,
+    quiet: Quiet = False,
+    json: Json = False,
+) -> None:
+    """Learn word vectors from your texts.
 
+    Parameters
+    ----------
+    texts
+        Tables, folders, or plain text with one document a line; - for standard input.
+    output
+        The folder or file to write.
+    method
+        One of `ownwords methods`.
+    init
+        Vectors in any known format to continue from. All their words are kept.
+    update
+        With --init: train every word (tuned, the default), or only the new ones (missing).
+    """
+    from ownwords.vectors.training.train import train_vectors
 
-def _trainer_command(job: str, default: str, summary: str) -> Any:
-    def train(
-        *texts: Source,
-        output: Output,
-        method: Annotated[str, Parameter(show_default=True)] = default,
-        init: str | None = None,
-        update: Literal["tuned", "missing"] = "tuned",
-        format: OutputFormat = None,
-        tokenizer: MatchingTokenizer = None,
-        training: Training = _DEFAULTS,
-        reading: Reading = INFERRED,
-        seed: Seed = 0,
-        threads: Threads = None,
-        quiet: Quiet = False,
-        json: Json = False,
-    ) -> None:
-        """
-
-        Parameters
-        ----------
-        texts
-            Tables, folders, or plain text with one document a line; - for standard input.
-        output
-            The folder or file to write.
-        method
-            One of `ownwords methods`.
-        init
-            Vectors in any known format to continue from. All their words are kept.
-        update
-            With --init: train every word (tuned, the default), or only the new ones (missing).
-        """
-        from ownwords.vectors.training.train import train_vectors
-
-        with reporting(quiet):
-            trainer = find_method(job, method).load()
-            _check_texts(texts)
-            chosen = checked_format(output, format, [*texts, *filter(None, [init])])
-            start = None if init is None else Opening(dim=training.dim).load(init, threads)
-            vectors, epochs = train_vectors(
-                trainer,
-                texts_of(texts, reading.options()),
-                asdict(training),
-                tokenizer=tokenizer,
-                init=start,
-                update=update,
-                seed=seed,
-                threads=threads,
-            )
-            vectors.save(output, chosen)
-        result = {
-            "method": method,
-            "words": len(vectors),
-            "dim": vectors.dim,
-            "output": str(output),
-        }
-        line = f"Saved {len(vectors):,} words of {vectors.dim} dimensions in {output}."
-        answer({**result, "epochs": list(map(asdict, epochs))}, json, lambda _: say(line))
-
-    train.__doc__ = summary + (train.__doc__ or "")
-    return train
-
-
-train_vectors = _trainer_command("vectors", "skipgram", "Learn word vectors from your texts.")
-train_encoder = _trainer_command("encoder", "doc2vecc", "Learn text vectors from your texts.")
+    with reporting(quiet):
+        trainer = find_method("vectors", method).load()
+        check_texts(texts)
+        chosen = checked_format(output, format, [*texts, *filter(None, [init])])
+        start = None if init is None else Opening(dim=training.dim).load(init, threads)
+        vectors, epochs = train_vectors(
+            trainer,
+            texts_of(texts, reading.options()),
+            asdict(training),
+            tokenizer=tokenizer,
+            init=start,
+            update=update,
+            seed=seed,
+            threads=threads,
+        )
+        vectors.save(output, chosen)
+    result = {
+        "method": method,
+        "words": len(vectors),
+        "dim": vectors.dim,
+        "output": str(output),
+    }
+    line = f"Saved {len(vectors):,} words of {vectors.dim} dimensions in {output}."
+    answer({**result, "epochs": list(map(asdict, epochs))}, json, lambda _: say(line))
 
 
 def _show_adaptation(result: dict[str, Any]) -> None:
@@ -223,7 +206,7 @@ def adapt(
     with reporting(quiet), computing(threads) as workers:
         if output is None and not check:
             raise InputError("Nothing to do. Give -o for the adapted vectors, or --check.")
-        _check_texts(texts)
+        check_texts(texts)
         chosen = "" if output is None else checked_format(Path(output), format, [vectors, *texts])
         given, settings = opening.load(vectors, threads), (min_count, seed_of(seed), workers)
         splitter = tokenizer_for(given, tokenizer)
@@ -237,7 +220,3 @@ def adapt(
             sizes = {"words": len(adapted), "added": len(adapted) - len(given)}
             result |= {"method": method, **sizes, "output": str(output)}
     answer(result, json, _show_adaptation)
-
-
-encoder_app = App(name="encoder", help="Train text encoders.")
-encoder_app.command(train_encoder)

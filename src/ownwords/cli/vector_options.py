@@ -52,7 +52,7 @@ class Opening:
     vectors_format
         The file's format, if its content misleads.
     no_cache
-        Neither use nor fill the cache of parsed files.
+        Neither use nor fill the cache of parsed files and of transformers' text vectors.
     """
 
     dim: int | None = None

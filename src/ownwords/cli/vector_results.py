@@ -28,6 +28,8 @@ def show_cache(result: Result) -> None:
     ]
     if rows:
         show_table(["file", "words", "dim", "MB", "last used"], rows, "lrrrl")
+    if result["feature_bytes"]:
+        say(f"Transformers' text vectors take {result['feature_bytes'] / 1e6:,.1f} MB beside it.")
 
 
 def _score_row(name: str, measure: str, result: Result) -> list[str]:

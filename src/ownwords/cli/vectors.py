@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 
 from ownwords.cli.options import INFERRED, Json, Label, Output, Quiet, Reading, Source, Threads
 from ownwords.cli.terminal import answer, reporting, say
-from ownwords.cli.training import adapt, train_vectors
+from ownwords.cli.training import adapt, train
 from ownwords.cli.vector_options import (
     WHOLE,
     Format,
@@ -231,26 +231,30 @@ def convert(
 def cache(*, clear: bool = False, quiet: Quiet = False, json: Json = False) -> None:
     """List the vector files that are kept parsed, so that they open at once.
 
+    Transformers' text vectors are kept beside them.
+
     Parameters
     ----------
     clear
         Empty the cache. The original files are not touched.
     """
+    from ownwords.encoders.feature_cache import clear_features, feature_bytes
     from ownwords.vectors.cache import cache_folder, clear_cache, list_cache
 
     folder = str(cache_folder())
     if clear:
-        freed = clear_cache()
+        freed = clear_cache() + clear_features()
         summary = f"Freed {freed / 1e6:,.1f} MB in {folder}."
         _confirm({"folder": folder, "freed_bytes": freed}, summary, quiet, json)
     else:
         entries = [{**asdict(entry), "folder": str(entry.folder)} for entry in list_cache()]
-        answer({"folder": folder, "entries": entries}, json, show_cache)
+        result = {"folder": folder, "entries": entries, "feature_bytes": feature_bytes()}
+        answer(result, json, show_cache)
 
 
 app = App(name="vectors", help="Train, inspect and convert word vectors.")
 COMMANDS: list[Any] = [
-    train_vectors,
+    train,
     similar,
     analogy,
     evaluate,

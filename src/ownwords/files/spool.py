@@ -1,19 +1,24 @@
-"""An array that grows in memory and moves to a temporary file when it gets large."""
+"""Streams that are needed again, kept in a temporary file."""
 
+import json
 import tempfile
 import weakref
-from typing import IO
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ownwords.files.atomic import writing
 from ownwords.runtime.arrays import Array, read_only
 
 MEMORY_LIMIT = 128 << 20
 
 
 class Spool:
-    """Append first, then read. The file lies in TMPDIR and vanishes with the object."""
+    """An array to append to, then read. When large, it moves to a file that vanishes with it."""
 
     def __init__(self, dtype: DTypeLike, limit: int | None = None) -> None:
         self._dtype = np.dtype(dtype)
@@ -47,3 +52,20 @@ class Spool:
             return read_only(np.frombuffer(self._memory, self._dtype)[start:stop])
         offset = start * self._dtype.itemsize
         return read_only(np.memmap(self._file, self._dtype, "r", offset, (stop - start,)))
+
+
+@contextmanager
+def replayable(items: Iterable[Any]) -> Iterator[tuple[Iterator[Any], Iterator[Any]]]:
+    """Give a stream of JSON values twice, through a temporary file. Finish the first pass first."""
+
+    def copied() -> Iterator[Any]:
+        for item in items:
+            with writing(folder):
+                copy.write(json.dumps(item).encode() + b"\n")
+            yield item
+        with writing(folder):
+            copy.seek(0)
+
+    folder = Path(tempfile.gettempdir())
+    with tempfile.TemporaryFile() as copy:
+        yield copied(), map(json.loads, copy)

@@ -24,6 +24,15 @@ def visible(text: Any) -> str:
     return _UNSHOWN.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
+def spelled_out(value: Any) -> Any:
+    """Make the control characters in every string visible, so that no template has to."""
+    if isinstance(value, dict):
+        return {visible(key): spelled_out(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(spelled_out, value))
+    return visible(value.replace("\r\n", "\n")) if isinstance(value, str) else value
+
+
 def plain_label(text: Any) -> str:
     """Make plotly show `text` as it is, in a label, a legend or a hover's text.
 

@@ -3,10 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from importlib.util import find_spec
 from typing import Protocol, TypeVar
 
-from ownwords.runtime.errors import InputError
+from ownwords.runtime.extras import require
 from ownwords.runtime.threads import Item, Result, Workers
 
 Part = TypeVar("Part")
@@ -48,11 +47,7 @@ def distributed(scheduler: str | None, local: Workers) -> Iterator[Mapper]:
     if scheduler is None:
         yield local
         return
-    if find_spec("distributed") is None:
-        raise InputError(
-            'A scheduler needs Dask. Install it with pip install ".[cluster]", or leave '
-            "--scheduler out to run on this machine."
-        )
+    require("cluster", "A scheduler", "leave --scheduler out to run on this machine")
     from ownwords.runtime.dask_mapper import DaskMapper
 
     with closing(DaskMapper(scheduler)) as mapper:

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from ownwords.runtime.errors import InputError
+from ownwords.runtime.extras import require
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,17 @@ class Method:
     needs: str = "labels"
     cost: int = 0  # Ranks training and prediction cost; the cheaper of two equals is preferred.
     auto: bool = False  # Whether `auto` tries it, given what it takes.
-    takes: str = ""  # "vectors" for one candidate per set of vectors, "plan" per start and update.
+    # One candidate for each set of "vectors", or "plan" of its table; or, frozen or tuned as a
+    # whole, for each "start", given "encoder" or given "transformer".
+    takes: str = ""
+    extra: str = ""  # The optional dependency that it needs.
+
+    def check(self) -> None:
+        if self.extra:
+            require(self.extra, f"The method {self.name}")
 
     def load(self) -> Any:
+        self.check()
         module, attribute = self.target.split(":")
         return getattr(import_module(f"ownwords.{module}"), attribute)
 
@@ -44,6 +53,27 @@ METHODS = (
     Method("classify", "nbow-bigram", "classify.nbow:NbowBigram",
            "a neural bag of words and word pairs, like fastText's classifier",
            "labels; takes --start and --update", cost=6, takes="plan"),
+    Method("classify", "cnn", "classify.neural:WordCnn",
+           "a CNN over words, with no pretraining", "many labels; takes --start and --update",
+           cost=20, takes="plan", extra="torch"),
+    Method("classify", "char-cnn", "classify.neural:CharacterCnn",
+           "a CNN over characters, with no pretraining", "many labels", cost=26, extra="torch"),
+    Method("classify", "cnn-sc", "classify.neural:Pretrained",
+           "a CNN pretrained on sentence content", "labels; takes --start and --update",
+           cost=22, takes="start", extra="torch"),
+    Method("classify", "cnn-r", "classify.neural:Pretrained",
+           "a CNN pretrained on reconstruction", "labels; takes --start and --update",
+           cost=24, takes="start", extra="torch"),
+    Method("classify", "lstm-r", "classify.neural:Pretrained",
+           "an LSTM pretrained on reconstruction", "labels; takes --start and --update",
+           cost=28, takes="start", extra="torch"),
+    Method("classify", "encoder", "classify.neural:Given",
+           "a saved encoder, and a linear head", "labels, and --encoder; takes --update",
+           cost=20, auto=True, takes="encoder"),
+    Method("classify", "transformer", "classify.neural:Given",
+           "a transformer such as BERT, and a linear head",
+           "labels, and --transformer; takes --update", cost=50, auto=True, takes="transformer",
+           extra="torch"),
     Method("vectors", "skipgram", "vectors.training.word2vec:SKIPGRAM",
            "word2vec: a word predicts its neighbours; the best all-rounder", "texts"),
     Method("vectors", "cbow", "vectors.training.word2vec:CBOW",
@@ -52,8 +82,20 @@ METHODS = (
            "fastText: skip-gram over character n-grams, so any word has a vector", "texts"),
     Method("vectors", "glove", "vectors.training.glove:GLOVE",
            "GloVe: a fit to the logarithms of co-occurrence counts", "texts"),
+    Method("encoder", "content", "encoders.content_alone:CONTENT",
+           "a bag of words and pairs: two parts of a text must find each other; the default",
+           "texts"),
     Method("encoder", "doc2vecc", "vectors.training.word2vec:DOC2VECC",
            "word vectors trained so that their mean stands for a text", "texts"),
+    Method("encoder", "cnn-sc", "encoders.word_training:CNN_SC",
+           "a CNN that learns which paragraph a sentence comes from", "texts", extra="torch"),
+    Method("encoder", "cnn-r", "encoders.word_training:CNN_R",
+           "a CNN whose vector must restore the paragraph", "texts", extra="torch"),
+    Method("encoder", "lstm-r", "encoders.word_training:LSTM_R",
+           "an LSTM whose vector must restore the paragraph", "texts", extra="torch"),
+    Method("encoder", "bert", "encoders.bert:BERT",
+           "BERT: masked words and the next sentence, from scratch or from --transformer",
+           "texts", extra="torch"),
 )
 # fmt: on
 

@@ -49,3 +49,9 @@ def task(description: str, total: float | None = None, unit: str = "") -> Iterat
     finally:
         current.finished = True
         current.advance(0)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} seconds"
+    return f"{seconds / 60:.0f} minutes" if seconds < 6000 else f"{seconds / 3600:.1f} hours"

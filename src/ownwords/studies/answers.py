@@ -1,4 +1,4 @@
-"""Direct answers about word vectors: the best with and without, and one table frozen and tuned."""
+"""Direct answers about what was given: the best with and without, and a table frozen and tuned."""
 
 from dataclasses import replace
 
@@ -25,10 +25,12 @@ def answers_of(assessed: Assessment) -> list[str]:
     tuned = [c for c in plain if c.plan and c.plan.update == "tuned"][:1]
     twins = [(c.source, c.plan and replace(c.plan, update="frozen")) for c in tuned]
     frozen = [c for c in plain if (c.source, c.plan) in twins]
-    without = [candidate for candidate in singles if candidate.source is None]
+    without = [c for c in singles if c.source is None and c.encoder is None]
+    encoders = [candidate for candidate in singles if candidate.encoder]
     unclear = "It makes no clear difference."
     return [
         *ask("Do the given vectors help?", given, without, "Yes.", "Not on their own.", unclear),
+        *ask("Does the given encoder help?", encoders, without, "Yes.", "Not on its own.", unclear),
         *ask(
             "Should they be frozen?", frozen, tuned, "Yes.", "No.", f"{unclear} Frozen is cheaper."
         ),

@@ -31,5 +31,7 @@ class Assessment:
         trials = study.trials(candidates, splits)
         working = {c.name: c for c in candidates if c.name not in study.failed}
         judge, costs = study.judge(splits, trials), {name: c.cost for name, c in working.items()}
-        ranking = Ranking(judge, outcomes_of(judge, list(working), blends), costs, study.seed)
+        encoders = [name for name, candidate in working.items() if candidate.encoder]
+        outcomes = outcomes_of(judge, list(working), blends, encoders)
+        ranking = Ranking(judge, outcomes, costs, study.seed)
         return cls(working, splits, trials, judge, ranking)

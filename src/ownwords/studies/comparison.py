@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ownwords.classify.candidates import choose_candidates, listed, open_sources
+from ownwords.classify.candidates import choose_candidates, listed
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.options import one_of, whole
 from ownwords.studies import nbow_study
@@ -28,20 +28,19 @@ def run_comparison(
     """Finished trials are kept under `folder`, and taken from there on a later run."""
     trials = whole("The number of trials", trials, 1, 1000)
     counts = sorted({whole("A label count", count, 4) for count in label_counts})
-    names, plans = (
-        listed(settings.method),
-        (listed(settings.start), listed(settings.update), settings.epochs),
-    )
+    names = listed(settings.method)
     if study_name is not None:
+        others = settings.start, settings.update, settings.epochs
+        plans = map(listed, (*others, settings.encoder, settings.transformer))
         one_of("The study", study_name, ["nbow"])
         if len(listed(settings.vectors)) != 1 or names != ["auto"] or any(plans):
             raise InputError(
                 "The NBOW study sets its own candidates. Give exactly one --vectors, and no "
-                "--method, --start, --update or --epochs."
+                "--method, --start, --update, --epochs or encoder."
             )
-    sources = open_sources(listed(settings.vectors), settings.opening)
+    sources = (asked := settings.open()).sources
     if study_name is None:
-        candidates = choose_candidates(names, sources, *plans, wide=True)
+        candidates = choose_candidates(names, asked, wide=True)
     else:
         candidates = nbow_study.candidates(sources[0])
     store = Store(folder and folder / "trials")

@@ -9,11 +9,11 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from ownwords.classify.metrics import Tally
-from ownwords.classify.predictions import batches
 from ownwords.classify.predictors import Predictor
 from ownwords.classify.targets import indicator, parts_of
 from ownwords.files.cells import quote_all
 from ownwords.runtime.arrays import Array, Floats
+from ownwords.runtime.batches import batches
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.progress import task
 from ownwords.runtime.threads import computing
@@ -98,7 +98,7 @@ def evaluate(
     truth, classes = _truth(model, labels)
     chosen, confidence, unknown = [], [], 0
     with computing(threads) as workers, task("Predicting", len(texts), "texts") as progress:
-        for found in workers.map(model.predict, batches(texts, len)):
+        for found in workers.map(model.predict, batches(texts, len, model.slowness)):
             chosen.append(found.chosen)
             confidence.append(found.chances[found.chosen.nonzero()])
             unknown += int((~found.known).sum())

@@ -27,7 +27,7 @@ class Findings:
 def _costs(assessed: Assessment, name: str) -> dict[str, Any]:
     trials, source = (
         [t for t in assessed.trials if t.name == name],
-        assessed.candidates[name].source,
+        assessed.candidates[name].source or assessed.candidates[name].encoder,
     )
     costs: dict[str, Any] = {"load_seconds": source.seconds if source else 0.0}
     for key in ("prepare_seconds", "fit_seconds", "texts_per_second", "megabytes"):
@@ -81,7 +81,7 @@ def _notes(study: Study, assessed: Assessment) -> list[str]:
         notes.append("A blend's costs are its members' added up, which overstates them a little.")
     if study.resumed:
         notes.append("Some trials were kept from an earlier run, and their times are that run's.")
-    return notes
+    return notes + study.material.notes
 
 
 def _coverage(study: Study) -> list[dict[str, Any]]:

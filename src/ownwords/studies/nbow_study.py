@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ownwords.classify.candidates import Candidate, Source
+from ownwords.classify.candidates import Candidate
+from ownwords.classify.sources import Source
 from ownwords.runtime.methods import find_method
 from ownwords.studies.assessment import Assessment
 from ownwords.studies.ranking import Ranking

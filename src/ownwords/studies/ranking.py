@@ -1,6 +1,6 @@
 """Rank the candidates and their blends, and choose one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ from ownwords.runtime.progress import task
 from ownwords.studies.judging import Judge, Outcome
 from ownwords.studies.paired import Bootstrap, interval, score_interval
 
-_LARGEST_BLEND = 4
+_LARGEST_BLEND, _PARTNER = 4, "content"
 _SAME_LOSS = 1.01  # Log losses within this factor count as equal.
 
 
@@ -34,8 +34,10 @@ class Standing:
         return self.behind_interval[0] > 0
 
 
-def outcomes_of(judge: Judge, names: list[str], blends: bool = True) -> list[Outcome]:
-    """Judge each candidate, then blends of the best two, three and four, then the majority."""
+def outcomes_of(
+    judge: Judge, names: list[str], blends: bool = True, encoders: Sequence[str] = ()
+) -> list[Outcome]:
+    """Judge each candidate, blends of the best few and of `encoders` with content, the majority."""
     sizes = range(2, min(len(names), _LARGEST_BLEND) + 1 if blends else 0)
     outcomes: list[Outcome] = []
     with task("Calibrating and blending", len(names) + len(sizes)) as progress:
@@ -43,9 +45,13 @@ def outcomes_of(judge: Judge, names: list[str], blends: bool = True) -> list[Out
             outcomes.append(judge.outcome([name]))
             progress.advance()
         best = [outcome.name for outcome in sorted(outcomes, key=lambda o: _loss(judge, o))]
-        for size in sizes:
-            outcomes.append(judge.outcome(best[:size]))
-            progress.advance()
+        teams = [best[:size] for size in sizes]
+        if blends and _PARTNER in names:
+            pairs = [[name for name in best if name in (own, _PARTNER)] for own in encoders]
+            teams += [pair for pair in pairs if len(pair) == 2 and pair not in teams]
+        for team in teams:
+            outcomes.append(judge.outcome(team))
+            progress.advance(len(sizes) / len(teams))
     return [*outcomes, judge.majority()]
 
 

@@ -61,7 +61,8 @@ def text_map(study: Study, assessed: Assessment) -> tuple[dict[str, Any], Floats
     standings = assessed.ranking.standings
     fair = next(standing.behind for standing in standings if not standing.members) / 2
     ranked = (assessed.candidates.get(s.name) for s in standings if s.behind <= fair)
-    source = next((c for c in ranked if c and issubclass(c.method.load(), Frozen)), None)
+    fixed = (c for c in ranked if c and not c.trains)
+    source = next((c for c in fixed if issubclass(c.method.load(), Frozen)), None)
     key = study.key("map", source and source.identity)
     if (kept := study.store.get(key)) is None:
         learner: Any = source and study.learner(source)

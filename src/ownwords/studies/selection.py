@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from ownwords.classify.candidates import choose_candidates, listed, open_sources
+from ownwords.classify.candidates import choose_candidates, listed
 from ownwords.classify.model import Classifier
 from ownwords.studies.assessment import Assessment
 from ownwords.studies.findings import Findings, findings_of
@@ -16,10 +16,9 @@ _SAVED = ("winner", "verdict", "metric", "labelled", "unlabelled", "held_out", "
 
 
 def fit_best(examples: Examples, settings: Settings) -> tuple[Classifier, Findings]:
-    sources = open_sources(listed(settings.vectors), settings.opening)
-    plans = listed(settings.start), listed(settings.update), settings.epochs
-    candidates = choose_candidates(listed(settings.method), sources, *plans, wide=False)
-    with Study.open(examples, settings, sources, Store()) as study:
+    asked = settings.open()
+    candidates = choose_candidates(listed(settings.method), asked)
+    with Study.open(examples, settings, asked.sources, Store()) as study:
         targets, documents = study.targets, study.material.labelled
         assessed = Assessment.of(study, candidates, cross_validation(targets, study.seed))
         names = assessed.ranking.standings[0].members

@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ownwords.classify.candidates import listed
+from ownwords.classify.candidates import Asked, listed
 from ownwords.classify.decisions import Gains
 from ownwords.classify.metrics import METRICS
+from ownwords.classify.sources import open_sources
 from ownwords.classify.targets import Targets
 from ownwords.files.cells import quote_all
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.options import one_of, positive
+
+_ROLES = ("vectors", "encoder", "transformer")
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,12 @@ class Examples:
 
 @dataclass(frozen=True)
 class Settings:
-    """The first four may each be one value or a list."""
+    """The first six may each be one value or a list."""
 
     method: Any = "auto"
     vectors: Any = None
+    encoder: Any = None
+    transformer: Any = None
     start: Any = None
     update: Any = None
     epochs: int | None = None
@@ -40,8 +45,14 @@ class Settings:
     tokenizer: str = "words"
     seed: int = 0
     threads: int | None = None
+    device: str = "auto"
     scheduler: str | None = None
     opening: Mapping[str, Any] = field(default_factory=dict)  # For `WordVectors.load`.
+
+    def open(self) -> Asked:
+        """Open the vectors and encoders."""
+        given = open_sources({role: listed(vars(self)[role]) for role in _ROLES}, self.opening)
+        return Asked(*given, listed(self.start), listed(self.update), self.epochs, self.device)
 
     def metric_for(self, targets: Targets) -> str:
         if targets.multi and self.metric == "balanced_accuracy":
@@ -78,10 +89,13 @@ class Settings:
         weights: Any = self.class_weight
         if isinstance(weights, Mapping):
             weights = [[np.asarray(k).item(), float(weight)] for k, weight in weights.items()]
-        paths = [str(item) for item in listed(self.vectors) if isinstance(item, str | Path)]
+        paths = {
+            role: [str(item) for item in listed(vars(self)[role]) if isinstance(item, str | Path)]
+            for role in _ROLES
+        }
         several = {
             "method": self.method,
-            "vectors": paths,
+            **paths,
             "start": self.start,
             "update": self.update,
         }

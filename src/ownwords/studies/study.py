@@ -8,8 +8,9 @@ from functools import cached_property
 from importlib.metadata import version
 from time import perf_counter
 
-from ownwords.classify.candidates import Candidate, Source
+from ownwords.classify.candidates import Candidate
 from ownwords.classify.learner import Learner, Material
+from ownwords.classify.sources import Source
 from ownwords.classify.targets import Targets
 from ownwords.files.digests import digest
 from ownwords.runtime.arrays import ranges_of

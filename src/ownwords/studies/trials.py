@@ -15,9 +15,9 @@ from ownwords.classify.losses import probabilities
 from ownwords.classify.member import Member
 from ownwords.classify.metrics import Tally
 from ownwords.classify.model import Classifier
-from ownwords.classify.predictions import batches
 from ownwords.classify.targets import Targets
 from ownwords.runtime.arrays import Floats
+from ownwords.runtime.batches import batches
 from ownwords.runtime.progress import listening
 from ownwords.runtime.threads import SERIAL, Workers
 from ownwords.studies.splits import Split
@@ -110,7 +110,7 @@ class Runner:
         classes, prior = self.targets.classes, self.targets.prior
         answering = np.zeros_like(member.bias), classes, prior, Decision(np.ones_like(prior))
         model = Classifier(self.tokenizer, held.ngrams, [member], *answering, {}).trimmed()
-        texts = next(batches(held.texts, len))
+        texts = next(batches(held.texts, len, model.slowness))
         model.predict(texts[:1])
         started = perf_counter()
         model.predict(texts)

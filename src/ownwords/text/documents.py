@@ -1,14 +1,17 @@
 """A batch of texts in each form that an encoder may want."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ownwords.runtime.arrays import Ints, offsets_of
+from ownwords.runtime.arrays import Floats, Ints, offsets_of
+from ownwords.runtime.progress import listening
+from ownwords.text.corpus import Corpus
 from ownwords.text.ngrams import Ngrams
+from ownwords.text.tokenizer import Tokenizer
 from ownwords.text.vocabulary import Vocabulary
 
 
@@ -20,6 +23,14 @@ class Documents:
     offsets: Ints
     ngrams: Ngrams
     counts: csr_array  # (texts, n-grams)
+    stored: dict[str, Floats] = field(default_factory=dict)  # Slow encoders' vectors, by key.
+
+    @classmethod
+    def read(cls, texts: Sequence[str], tokenizer: Tokenizer, ngrams: Ngrams) -> Self:
+        with listening(None):
+            corpus = Corpus.build(texts, tokenizer)
+        tokens = corpus.ids(0, len(texts))
+        return cls(texts, corpus.vocabulary, *tokens, ngrams, ngrams.count(corpus))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -29,4 +40,6 @@ class Documents:
         offsets = offsets_of(sizes)
         ids = self.ids[np.repeat(self.offsets[rows] - offsets[:-1], sizes) + np.arange(offsets[-1])]
         texts = [self.texts[row] for row in rows.tolist()]
-        return type(self)(texts, self.vocabulary, ids, offsets, self.ngrams, self.counts[rows])
+        stored = {key: vectors[rows] for key, vectors in self.stored.items()}
+        counts = self.counts[rows]
+        return type(self)(texts, self.vocabulary, ids, offsets, self.ngrams, counts, stored)

@@ -1,10 +1,16 @@
-"""A static embedding model on the Hugging Face hub, fetched one named file at a time."""
+"""A model's files in a folder or on the Hugging Face hub, fetched one at a time by name."""
 
+import json
+import os
 import re
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from ownwords.runtime.errors import InputError
 
+Fetch = Callable[[str], Path | None]  # A file's name in the model -> its path, if it has one.
 PREFIX = "hf:"
 _NAME = re.compile(r"(\w[\w.-]*)/\w[\w.-]*", re.ASCII)
 _FILE_ENDING = re.compile(
@@ -20,6 +26,20 @@ def repository_name(source: str) -> str | None:
     if match is None or _FILE_ENDING.search(source) or Path(match[1]).exists():
         return None
     return source
+
+
+def files_of(source: str | Path) -> Fetch | None:
+    """Return None unless `source` is a folder, or reads like a repository."""
+    path = os.path.expanduser(source)  # noqa: PTH111 (these three never raise)
+    if os.path.isdir(path):  # noqa: PTH112
+        return lambda file: Path(path, file) if Path(path, file).is_file() else None
+    repository = None if os.path.exists(path) else repository_name(str(source))  # noqa: PTH110
+    return None if repository is None else cache(partial(fetch, repository))
+
+
+def read_json(files: Fetch, file: str) -> Any:
+    path = files(file)
+    return None if path is None else json.loads(path.read_bytes())
 
 
 def fetch(repository: str, file: str) -> Path | None:

@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -62,16 +61,19 @@ def load(
                 return _load_file(path, opened, selection, use_cache, workers)
     if member is not None or format is not None:
         raise InputError(f"{name} is not a single file. Leave the member and input format out.")
-    vectors = read_static(name, partial(hub.fetch, repository)) if repository else _folder(path)
+    files = hub.files_of(source)
+    vectors = read_static(name, files) if files and folder_kind(path) is None else _saved(path)
     _check_dim(name, vectors.dim, dim)
     return selection.apply(vectors)
 
 
-def _folder(path: Path) -> WordVectors:
-    if folder_kind(path) is None:
-        return read_static(repr(str(path)), lambda f: path / f if (path / f).is_file() else None)
+def _saved(path: Path) -> WordVectors:
+    if folder_kind(path) != "encoder":
+        state = load_folder(path, KIND)
+    elif (state := load_folder(path, "encoder").get("vectors", {})) == {}:
+        raise InputError(f"The encoder in {path} has no table of words. Give it with --encoder.")
     with damaged_if_invalid(path):
-        return WordVectors.from_state(load_folder(path, KIND))
+        return WordVectors.from_state(state)
 
 
 def _check_dim(name: str, found: int, dim: int | None) -> None:

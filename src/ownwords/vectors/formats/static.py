@@ -3,7 +3,6 @@
 import json
 import logging
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,11 @@ import numpy as np
 
 from ownwords.runtime.arrays import Floats
 from ownwords.runtime.errors import InputError
+from ownwords.vectors.formats.hub import Fetch, read_json
 from ownwords.vectors.pieces import Pieces
 from ownwords.vectors.word_vectors import WordVectors
 
 logger = logging.getLogger(__name__)
-Fetch = Callable[[str], Path | None]  # A file's name in the model -> its path, if it has one.
 
 _NESTED = "0_StaticEmbedding"
 _STATIC_KINDS = (None, "model2vec", "SentenceTransformer")
@@ -34,14 +33,28 @@ def read_static(name: str, fetch: Fetch) -> WordVectors:
         ) from error
 
 
+def _described(fetch: Fetch) -> tuple[dict[str, str], dict[str, Any]]:
+    listed = read_json(fetch, "modules.json") or []
+    config = read_json(fetch, "config.json") or read_json(
+        fetch, "config_sentence_transformers.json"
+    )
+    return {m["type"].rpartition(".")[2]: m["path"] for m in listed}, config or {}
+
+
+def is_static(fetch: Fetch) -> bool:
+    """Tell whether nothing marks these files as another kind of model."""
+    modules, config = _described(fetch)
+    return "StaticEmbedding" in modules if modules else config.get("model_type") in _STATIC_KINDS
+
+
 def _read(name: str, fetch: Fetch) -> WordVectors:
-    modules = {m["type"].rpartition(".")[2]: m["path"] for m in _json(fetch, "modules.json") or []}
-    config = _json(fetch, "config.json") or _json(fetch, "config_sentence_transformers.json") or {}
-    kind = config.get("model_type")
-    if "StaticEmbedding" not in modules and (modules or kind not in _STATIC_KINDS):
+    modules, config = _described(fetch)
+    if not is_static(fetch):
+        kind = config.get("model_type")
         raise InputError(
             f"{name} is a {kind or next(iter(modules))} model, not a table of static vectors. "
-            "Give a model2vec or StaticEmbedding model, or a file of vectors."
+            "Give a model2vec or StaticEmbedding model, or a file of vectors. A transformer goes "
+            "with --transformer."
         )
     if others := sorted(set(modules) - {"StaticEmbedding", "Normalize"}):
         logger.warning(f"Only the table of {name} is read, not its {', '.join(others)} layers.")
@@ -72,11 +85,6 @@ def _read(name: str, fetch: Fetch) -> WordVectors:
         raise ValueError(f"it has {len(tokens):,} tokens but {len(pieces.table):,} vectors")
     words = _as_words(sorted(tokens, key=tokens.__getitem__), pieces)
     return WordVectors(words, pieces.table, pieces=pieces)
-
-
-def _json(fetch: Fetch, file: str) -> Any:
-    path = fetch(file)
-    return None if path is None else json.loads(path.read_bytes())
 
 
 def _table(name: str, path: Path) -> Floats:

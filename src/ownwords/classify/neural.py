@@ -1,0 +1,160 @@
+"""Methods with an encoder that reads raw text: a network, a transformer, or a saved encoder."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from time import perf_counter
+from typing import Any, ClassVar
+from uuid import uuid4
+
+import numpy as np
+
+from ownwords.classify.candidates import Candidate
+from ownwords.classify.frozen import Frozen
+from ownwords.classify.learner import Material, Watch
+from ownwords.classify.member import Member
+from ownwords.classify.starts import start_vectors
+from ownwords.classify.targets import Targets
+from ownwords.encoders.standalone import Standalone
+from ownwords.nets.runs import Run
+from ownwords.nets.shapes import CHARACTERS, SMALL
+from ownwords.runtime.arrays import Floats
+from ownwords.runtime.batches import batches
+from ownwords.runtime.progress import duration, task
+from ownwords.runtime.threads import Workers
+from ownwords.text.corpus import Corpus
+from ownwords.text.documents import Documents
+from ownwords.text.tokenizer import Tokenizer
+from ownwords.vectors.plan import TablePlan
+
+logger = logging.getLogger(__name__)
+HEAD_ROWS = 2000  # Before fine-tuning, the head is fitted on this many rows at most.
+
+
+def encode_all(
+    encoder: Standalone, texts: Sequence[str], name: str, workers: Workers, cache: Any = None
+) -> Floats:
+    """Encode each distinct text once, and say how long that will take."""
+    found: dict[str, Floats] = {} if cache is None else cache.get(texts)
+    wanted = [text for text in dict.fromkeys(texts) if text not in found]
+    total, started = sum(map(len, wanted)), perf_counter()
+    groups, told = list(batches(wanted, len, encoder.slowness)), False
+    with task(f"Encoding with {name}", total) as progress:
+        embed = encoder.embed if len(groups) > 1 else partial(encoder.embed, workers=workers)
+        for number, vectors in enumerate(workers.map(embed, groups), 1):
+            found |= zip(batch := groups[number - 1], vectors, strict=True)
+            if cache is not None:
+                cache.put(batch, vectors)
+            progress.advance(sum(map(len, batch)))
+            if not told and number >= workers.count and (spent := perf_counter() - started) > 2:
+                told, whole = True, duration(spent * total / progress.done)
+                logger.info(f"{name} will take about {whole} to read {len(wanted):,} texts.")
+    return np.array([found[text] for text in texts])
+
+
+class Neural(Frozen):
+    """Frozen, the labelled texts are encoded once for all splits. Tuned, each split has a copy."""
+
+    encoder_type: ClassVar[type] = Standalone
+    encoder: Standalone
+    pretrained: ClassVar[bool] = True
+
+    def prepare(
+        self, material: Material, candidate: Candidate, run: Run, workers: Workers
+    ) -> Standalone:
+        raise NotImplementedError
+
+    def __init__(
+        self, material: Material, candidate: Candidate, seed: int, workers: Workers
+    ) -> None:
+        self.name, self.epochs = candidate.method.name, candidate.options.get("epochs")
+        self.run = Run(seed, workers.count, candidate.options.get("device", "auto"))
+        self.tuned, labelled = candidate.trains, material.labelled
+        self.encoder = encoder = self.prepare(material, candidate, self.run, workers)
+        encoder.device = self.run.device
+        material.warn(encoder.misfit(labelled.texts[:: max(len(labelled) // 500, 1)]))
+
+        def store() -> None:
+            from ownwords.encoders.feature_cache import FeatureCache
+
+            given = candidate.encoder
+            slow = given is not None and given.cached and encoder.type == "transformer"
+            cache = FeatureCache(given.digest, encoder.width) if given and slow else None
+            vectors = encode_all(encoder, labelled.texts, (given or self).name, workers, cache)
+            encoder.key = uuid4().hex
+            labelled.stored[encoder.key] = vectors
+
+        if self.pretrained and (not self.tuned or len(labelled) <= HEAD_ROWS):
+            material.once(encoder, store)
+        if self.tuned:
+            from ownwords.classify.fine_tuning import announce
+
+            material.warn(announce(self, labelled.texts, candidate.name, workers))
+
+    def fit(
+        self,
+        documents: Documents,
+        targets: Targets,
+        seed: int,
+        workers: Workers,
+        watch: Watch | None = None,
+    ) -> Member:
+        if not self.tuned:
+            return super().fit(documents, targets, seed, workers)
+        from ownwords.classify.fine_tuning import fine_tune
+
+        run = replace(self.run, seed=seed, threads=workers.count)
+        return fine_tune(self, documents, targets, run, workers, watch)
+
+
+class Given(Neural):
+    def prepare(
+        self, material: Material, candidate: Candidate, run: Run, workers: Workers
+    ) -> Standalone:
+        assert candidate.encoder is not None
+        return candidate.encoder.model
+
+
+class Pretrained(Neural):
+    """Pretrains on all the texts at the default size, once for both updates."""
+
+    def prepare(
+        self, material: Material, candidate: Candidate, run: Run, workers: Workers
+    ) -> Standalone:
+        from ownwords.encoders.trainer import Request
+        from ownwords.encoders.word_training import pretrain
+
+        plan = replace(candidate.plan or TablePlan(), update="tuned")
+        start = start_vectors(material, candidate, run.seed)
+        request = Request(self.name, {}, run, workers)
+        make = partial(pretrain, material.corpus, plan, start, request)
+        return material.once((self.name, plan, candidate.source), make)[0]
+
+
+class WordCnn(Neural):
+    pretrained = False
+
+    def prepare(
+        self, material: Material, candidate: Candidate, run: Run, workers: Workers
+    ) -> Standalone:
+        from ownwords.encoders.words import WordEncoder
+
+        plan, start = candidate.plan or TablePlan(), start_vectors(material, candidate, run.seed)
+        encoder = WordEncoder.untrained(material.corpus, SMALL["cnn"], plan, start, run.seed)
+        encoder.method = self.name
+        return encoder
+
+
+class CharacterCnn(Neural):
+    pretrained = False
+
+    def prepare(
+        self, material: Material, candidate: Candidate, run: Run, workers: Workers
+    ) -> Standalone:
+        from ownwords.encoders.words import WordEncoder
+
+        corpus = Corpus.build(material.labelled.texts, Tokenizer("characters"), workers)
+        encoder = WordEncoder.untrained(corpus, CHARACTERS, TablePlan(), None, run.seed)
+        encoder.method = self.name
+        return encoder

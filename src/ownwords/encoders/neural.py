@@ -1,0 +1,48 @@
+"""An encoder that is a PyTorch network with a tokeniser."""
+
+import threading
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Self
+
+import numpy as np
+import torch
+
+from ownwords.encoders.standalone import Standalone
+from ownwords.nets.devices import choose_device, using_threads
+from ownwords.nets.network import Network
+from ownwords.runtime.arrays import Array, Floats, Ints
+from ownwords.runtime.threads import SERIAL, Workers
+
+_MOVING = threading.Lock()
+
+
+class NeuralEncoder(Standalone):
+    network: Network
+    wordlike: Array  # Marks the ids of known words.
+
+    def ids(self, texts: Sequence[str]) -> list[Ints]:
+        raise NotImplementedError
+
+    def placed(self) -> Network:
+        """Return the network on its device, ready to encode."""
+        device = choose_device(self.device)
+        with _MOVING:
+            if self.network.device.type != device.type or self.network.device.index != device.index:
+                self.network.to(device)
+        return self.network.eval() if self.network.training else self.network
+
+    def embed(self, texts: Sequence[str], workers: Workers = SERIAL) -> Floats:
+        """Always in float32: at half precision, batch mates would show in the rounding."""
+        network, ids = self.placed(), self.ids(texts)
+        with using_threads(workers.count), torch.no_grad():
+            return network(ids).cpu().numpy()
+
+    def known(self, texts: Sequence[str]) -> Array:
+        return np.array([self.wordlike[ids].any() for ids in self.ids(texts)], np.bool_)
+
+    def twin(self) -> Self:
+        """Return a copy that can be trained while this one stays as it is."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), network=deepcopy(self.network), key="")
+        return twin

@@ -1,0 +1,107 @@
+"""Encoders that read raw texts themselves, and so can be saved and used without a classifier."""
+
+import re
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ownwords.files.folder import damaged_if_invalid, load_folder, save_folder
+from ownwords.runtime.arrays import Array, Floats, Ints
+from ownwords.runtime.extras import require
+from ownwords.runtime.threads import SERIAL, Workers
+from ownwords.text.documents import Documents
+
+KIND = "encoder"
+_CLASSES = {
+    "content": "content_alone:ContentAlone",
+    "words": "words:WordEncoder",
+    "transformer": "transformer:TransformerEncoder",
+}
+_WORD = re.compile(r"[\u2e80-\u9fff]|[^\s!-&(-/:-@\[-`{-~\u2e80-\u9fff\uff01-\uff20]+")
+_SUSPECTS = 16
+
+
+class Standalone:
+    """It satisfies `base.Encoder`. Threads may share one."""
+
+    type: ClassVar[str]
+    width: int
+    method = ""  # What trained it.
+    device = "auto"
+    key = ""  # Names its vectors in `Documents.stored`.
+    slowness = 1  # By this factor its batches are smaller than usual.
+
+    def embed(self, texts: Sequence[str], workers: Workers = SERIAL) -> Floats:
+        raise NotImplementedError
+
+    def known(self, texts: Sequence[str]) -> Array:
+        raise NotImplementedError
+
+    def misfit(self, texts: Sequence[str]) -> str | None:
+        """Return a warning if it cannot read texts like these."""
+        return None
+
+    def _state(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> Self:
+        raise NotImplementedError
+
+    @property
+    def features(self) -> Ints:
+        return np.zeros(0, np.int32)
+
+    def renumbered(self, kept: Ints) -> Self:
+        return self
+
+    def encode(self, documents: Documents, workers: Workers = SERIAL) -> Floats:
+        stored = documents.stored.get(self.key)
+        return self.embed(documents.texts, workers) if stored is None else stored
+
+    def knows(self, documents: Documents) -> Array:
+        return self.known(documents.texts)
+
+    def shares(
+        self, documents: Documents, weights: Floats, contrasts: Floats
+    ) -> Iterator[tuple[list[str], Floats]]:
+        """A word's share is what the text loses without it. Only the likeliest words are tried."""
+        for text, contrast in zip(documents.texts, contrasts, strict=True):
+            direction = weights @ contrast
+            words = list(dict.fromkeys(word.lower() for word in _WORD.findall(text)))
+            if len(words) > _SUSPECTS:
+                words = [words[i] for i in np.argsort(-self.embed(words) @ direction)[:_SUSPECTS]]
+            scores = self.embed([text, *(_without(text, word) for word in words)]) @ direction
+            yield words, scores[0] - scores[1:]
+
+    def state(self) -> dict[str, Any]:
+        return {"type": self.type, "method": self.method, **self._state()}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Standalone":
+        module, name = _CLASSES[state["type"]].split(":")
+        if state["type"] != "content":
+            require("torch", f"This {state['method']} model")
+        encoder = getattr(import_module(f"ownwords.encoders.{module}"), name)._from_state(state)
+        encoder.method = str(state["method"])
+        return encoder
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel as arrays, which belong to no device."""
+        return Standalone.from_state, (self.state(),), {"key": self.key, "device": self.device}
+
+    def save(self, path: str | Path) -> None:
+        save_folder(path, KIND, self.state())
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Standalone":
+        state = load_folder(path, KIND)
+        with damaged_if_invalid(path):
+            return cls.from_state(state)
+
+
+def _without(text: str, word: str) -> str:
+    return _WORD.sub(lambda match: "" if match[0].lower() == word else match[0], text)

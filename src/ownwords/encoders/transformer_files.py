@@ -1,0 +1,153 @@
+"""Open a transformer from a folder or the hub: safetensors only, and none of its own code."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file
+from tokenizers import Tokenizer, normalizers
+
+from ownwords.encoders.transformer import TransformerEncoder
+from ownwords.nets.devices import seeded
+from ownwords.nets.transformer import POOLINGS, Reading, Transformer, hushed, plain_config
+from ownwords.runtime.arrays import Array
+from ownwords.runtime.errors import InputError
+from ownwords.vectors.formats.hub import Fetch, read_json
+
+_TOKENIZER_FILES = ("tokenizer_config.json", "special_tokens_map.json", "tokenizer.json")
+_OLDER_FILES = ("vocab.txt", "vocab.json", "merges.txt", "added_tokens.json")
+_OLD_NAMES = {"cls": "cls_token", **{m: f"{m}_tokens" for m in ("max", "mean", "weightedmean")}}
+_LONGEST = 512  # Attention's cost grows with the square of a window.
+
+
+def read_transformer(name: str, fetch: Fetch) -> TransformerEncoder:
+    try:
+        with hushed(), seeded(0):
+            return _read(name, fetch)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # The libraries raise all kinds, plain Exception too.
+        cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
+        raise InputError(
+            f"The transformer {name} is damaged, or of a kind that cannot be used ({cause}). "
+            "Download it again, or choose another."
+        ) from error
+
+
+def _weights(name: str, fetch: Fetch, prefix: str) -> list[Path]:
+    if (whole := fetch(f"{prefix}model.safetensors")) is not None:
+        return [whole]
+    index = read_json(fetch, f"{prefix}model.safetensors.index.json") or {"weight_map": {}}
+    files = sorted(set(index["weight_map"].values()))
+    parts = [re.fullmatch(r"[\w.-]+\.safetensors", f) and fetch(prefix + f) for f in files]
+    if not parts or not all(parts):
+        raise InputError(
+            f"{name} has no {prefix}model.safetensors. A pytorch_model.bin is a pickle, which "
+            "could run code, so it is never opened. Get a copy with safetensors weights."
+        )
+    return [part for part in parts if part]
+
+
+def _modules(name: str, fetch: Fetch) -> list[tuple[str, str]]:
+    """Return each sentence-transformers module's kind, and the prefix of its files."""
+    listed = read_json(fetch, "modules.json") or [{"type": "Transformer", "path": ""}]
+    kinds = [module["type"].rpartition(".")[2] for module in listed]
+    paths = [module["path"] for module in listed]
+    usual = re.fullmatch("Transformer( Pooling( Dense)*( Normalize)?)?", " ".join(kinds))
+    if not usual or not all(re.fullmatch(r"\w*", path) for path in paths):
+        raise InputError(
+            f"{name} is made of {', '.join(kinds)}. Only a Transformer followed by Pooling, Dense "
+            "and Normalize can be used; give a static model with --vectors."
+        )
+    return [(kind, path and f"{path}/") for kind, path in zip(kinds, paths, strict=True)]
+
+
+def _pooling(config: dict[str, Any]) -> list[str]:
+    older = [mode for mode in POOLINGS if config.get(f"pooling_mode_{_OLD_NAMES.get(mode, mode)}")]
+    modes = config.get("pooling_mode") or older
+    return [modes] if isinstance(modes, str) else list(modes) or ["mean"]
+
+
+def _heads(files: list[Path]) -> dict[str, Array]:
+    heads = {}
+    for file in files:
+        with safe_open(file, "pt") as stored:
+            for key in stored.keys():  # noqa: SIM118 (not a dict)
+                if key.startswith("cls.") and ".decoder." not in key:
+                    modern = key[4:].replace(".gamma", ".weight").replace(".beta", ".bias")
+                    heads[modern] = np.array(stored.get_tensor(key).float().numpy())
+    return heads
+
+
+def _model(name: str, fetch: Fetch, prefix: str) -> tuple[Any, Any, dict[str, Array]]:
+    from transformers import MODEL_MAPPING, AutoTokenizer
+
+    if (path := fetch(f"{prefix}config.json")) is None:
+        raise InputError(
+            f"{name} has no config.json. Give a transformer's folder, or its hub name."
+        )
+    settings = read_json(fetch, f"{prefix}config.json")
+    if "auto_map" in settings or (config := plain_config(settings)).is_encoder_decoder:
+        raise InputError(
+            f"{name} brings code of its own, which is never run, or is an encoder-decoder. Choose "
+            "a model such as sentence-transformers/all-MiniLM-L6-v2."
+        )
+    if not [fetch(prefix + file) for file in _TOKENIZER_FILES][-1] and not any(
+        [fetch(prefix + file) for file in _OLDER_FILES]  # noqa: C419 (all must be fetched)
+    ):
+        raise InputError(f"{name} has no tokenizer.json. Save its tokenizer into the same folder.")
+    files, local = _weights(name, fetch, prefix), {"config": config, "local_files_only": True}
+    model, report = MODEL_MAPPING[type(config)].from_pretrained(
+        path.parent, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **local
+    )
+    if lacking := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        raise ValueError(f"it lacks {len(lacking)} weights, such as {lacking[0]}")
+    tokenizer = AutoTokenizer.from_pretrained(path.parent, trust_remote_code=False, **local)
+    return model, tokenizer, _heads(files)
+
+
+def _read(name: str, fetch: Fetch) -> TransformerEncoder:
+    modules = _modules(name, fetch)
+    model, wrapper, heads = _model(name, fetch, modules[0][1])
+    own = read_json(fetch, f"{modules[0][1]}sentence_bert_config.json") or {}
+    overall = read_json(fetch, "config_sentence_transformers.json") or {}
+    configs = [(k, p, read_json(fetch, f"{p}config.json")) for k, p in modules[1:] if k[0] != "N"]
+    pooling, layers = configs[0][2] if configs else {}, configs[1:]
+    tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
+    tokenizer.no_padding()
+    if own.get("do_lower_case"):
+        steps = [normalizers.Lowercase(), tokenizer.normalizer]
+        tokenizer.normalizer = normalizers.Sequence([step for step in steps if step is not None])
+    framed = tokenizer.encode("a")
+    inner = [i for i, owner in enumerate(framed.sequence_ids) if owner is not None]
+    prompt = (overall.get("prompts") or {}).get(overall.get("default_prompt_name")) or ""
+    before = framed.ids[: inner[0]] + tokenizer.encode(prompt, add_special_tokens=False).ids
+    positions = getattr(model.config, "max_position_embeddings", _LONGEST)
+    if getattr(getattr(model, "embeddings", None), "padding_idx", None) is not None:
+        positions -= model.embeddings.padding_idx + 1  # RoBERTa counts on from the pad's id.
+    dense = [
+        {
+            "out": config["out_features"],
+            "bias": config.get("bias", True),
+            "activation": config["activation_function"].rpartition(".")[2],
+        }
+        for _, _, config in layers
+    ]
+    reading = Reading(
+        min(own.get("max_seq_length") or wrapper.model_max_length, positions, _LONGEST),
+        before,
+        framed.ids[inner[-1] + 1 :],
+        _pooling(pooling),
+        dense,
+        modules[-1][0] == "Normalize",
+        len(before) * (bool(prompt) and not pooling.get("include_prompt", True)),
+    )
+    network = Transformer(model, reading)
+    for linear, (_, prefix, _) in zip(list(network.dense)[::2], layers, strict=True):
+        stored = load_file(_weights(name, fetch, prefix)[0])
+        linear.load_state_dict({key.removeprefix("linear."): v for key, v in stored.items()})
+    specials = {"unknown": wrapper.unk_token_id, "mask": wrapper.mask_token_id}
+    return TransformerEncoder(tokenizer, network, specials, heads)

@@ -1,0 +1,86 @@
+"""Pretrain a CNN or an LSTM without labels: on sentence content, or on reconstruction."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ownwords.encoders.trainer import TIMING, EncoderTrainer, Request, Trained
+from ownwords.encoders.words import WordEncoder
+from ownwords.nets.devices import choose_device, seeded
+from ownwords.nets.loop import Objective, train
+from ownwords.nets.reconstruction import Reconstruction
+from ownwords.nets.runs import Epoch, log_epoch
+from ownwords.nets.sentence_content import InBatch, Pairs
+from ownwords.nets.shapes import FIRST_WORD, PAPER, SMALL, Shape
+from ownwords.runtime.errors import InputError
+from ownwords.text.corpus import Corpus
+from ownwords.text.paragraphs import Paragraphs, sentence_ends
+from ownwords.vectors.matching import check_language
+from ownwords.vectors.plan import TablePlan
+from ownwords.vectors.starts import starting_vectors
+from ownwords.vectors.word_vectors import WordVectors
+
+# By method: the learning rate, the batch, and about how many tokens training passes over.
+_SMALL = {"cnn-sc": (2e-3, 128, 6e7), "cnn-r": (1e-3, 32, 3e7), "lstm-r": (3e-3, 64, 1.5e7)}
+_PAPER = {"cnn-sc": (2e-4, 32, 100), "cnn-r": (1e-5, 32, 20), "lstm-r": (2e-4, 32, 20)}  # Epochs.
+_MOST_EPOCHS = 40
+
+
+def _shape(request: Request) -> Shape:
+    given, fields = request.options, {"dim": "dim", "word_dim": "table_dim", "pooling": "pooling"}
+    shape = (PAPER if given.get("size") == "paper" else SMALL)[request.method]
+    unit = request.method == "cnn-sc" and given.get("loss", "batch") == "batch"
+    return replace(shape, unit=unit, **{fields[k]: given[k] for k in fields if k in given})
+
+
+def _objective(encoder: WordEncoder, corpus: Corpus, request: Request, batch: int) -> Objective:
+    network, options = encoder.network, request.options
+    ends = np.r_[np.zeros(FIRST_WORD, np.bool_), sentence_ends(encoder.words)]
+    rows = encoder.rows_of(corpus.vocabulary)
+    paragraphs = Paragraphs.of(corpus.tokens, corpus.offsets, rows, ends, network.length)
+    common = network, paragraphs, options.get("batch_size", batch), request.run.seed
+    with seeded(request.run.seed):
+        if request.method != "cnn-sc":
+            return Reconstruction(*common, options.get("size") == "paper")
+        return (Pairs if options.get("loss") == "pairs" else InBatch)(*common)
+
+
+def pretrain(
+    corpus: Corpus, plan: TablePlan, start: WordVectors | None, request: Request
+) -> tuple[WordEncoder, list[Epoch]]:
+    encoder = WordEncoder.untrained(corpus, _shape(request), plan, start, request.run.seed)
+    if request.options.get("size") == "paper":
+        rate, batch, epochs = _PAPER[request.method]
+        schedule = request.schedule(epochs, rate, patience=5, warm_up=0, decay=False)
+    else:
+        rate, batch, tokens = _SMALL[request.method]
+        epochs = min(max(round(tokens / len(corpus.tokens)), 1), _MOST_EPOCHS)
+        schedule = request.schedule(epochs, rate, patience=5)
+    objective = _objective(encoder, corpus, request, batch)
+    history = train(objective, schedule, request.run, f"Training {request.method}", log_epoch)
+    encoder.network.table.release()
+    encoder.method, encoder.device = request.method, request.run.device
+    return encoder, history
+
+
+def _train(texts: Iterable[str], request: Request) -> Trained:
+    given, options = request.vectors, request.options
+    usual = "in-domain" if given is None else "pretrained"
+    plan = TablePlan(options.get("start", usual), options.get("update", "tuned"))
+    if plan.needs_vectors != (given is not None):
+        remedy = "Give some with --vectors" if given is None else "Leave them out, or --start"
+        need = "needs" if given is None else "takes no"
+        raise InputError(f"The {plan.start} start {need} vectors. {remedy}.")
+    choose_device(request.run.device)
+    corpus = request.read(texts)
+    if given is not None:
+        check_language(given, corpus.vocabulary, corpus.counts)
+    start = starting_vectors(plan.start, given, corpus, request.run.seed, _shape(request).table_dim)
+    return pretrain(corpus, plan, start, request)
+
+
+_TAKES = ("size", "dim", "word_dim", "start", "update", "vectors", "tokenizer", *TIMING)
+CNN_SC = EncoderTrainer(_train, (*_TAKES, "pooling", "loss"))
+CNN_R = EncoderTrainer(_train, (*_TAKES, "pooling"))
+LSTM_R = EncoderTrainer(_train, _TAKES)

@@ -1,0 +1,1 @@
+"""PyTorch: the training loop, networks and objectives. Plain settings load without it."""

@@ -1,0 +1,206 @@
+"""The one training loop.
+
+Each step's randomness comes from the seed, the epoch and the batch's number alone. So a checkpoint
+needs no generator's state, and a resumed run takes exactly the steps that it would have taken.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from math import isfinite
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from ownwords.files.digests import digest
+from ownwords.nets.checkpoints import read_checkpoint, write_checkpoint
+from ownwords.nets.devices import choose_device, half_pays, seeded, using_threads
+from ownwords.nets.runs import Epoch, Run, Schedule
+from ownwords.nets.team import Team, joined
+from ownwords.nets.weights import arrays_of, restore, tensors_of
+from ownwords.runtime.arrays import Array, Ints
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.progress import Task, task
+from ownwords.runtime.threads import checkpoint
+
+logger = logging.getLogger(__name__)
+CHECKPOINT_SECONDS = 60.0
+_POOL = 50  # Batches whose items are sorted by length together.
+
+
+def bucketed(sizes: Ints, batch: int, random: np.random.Generator) -> list[Ints]:
+    """Deal every item into a batch of items of similar size, and shuffle the batches."""
+    order, batches = random.permutation(len(sizes)), []
+    for pool in np.array_split(order, max(len(order) // (_POOL * batch), 1)):
+        pool = pool[np.argsort(sizes[pool], kind="stable")]
+        batches += np.array_split(pool, -(-len(pool) // batch))
+    return [batches[i] for i in random.permutation(len(batches))]
+
+
+class Objective(nn.Module):
+    """A model with its data and its loss. A submodule may set `rate_factor` for its weights."""
+
+    weight_decay = 0.0  # For matrices only.
+
+    def batches(self, random: np.random.Generator) -> Sequence[Any]:
+        """Plan one epoch."""
+        raise NotImplementedError
+
+    def loss(self, batch: Any, random: np.random.Generator) -> torch.Tensor:
+        raise NotImplementedError
+
+    def validate(self) -> float | None:
+        """Return a loss on data that training does not see, if there is any."""
+        return None
+
+    def identity(self) -> Any:
+        """Describe the data and the options, so that only the same run resumes a checkpoint."""
+        return None
+
+
+@dataclass
+class _Position:
+    step: int = 0  # Within the current epoch.
+    loss: float = 0.0  # Added up over those steps.
+    seconds: float = 0.0
+    lowest: float | None = None  # The best validation loss, which `best` gave.
+    waited: int = 0
+    epochs: list[Epoch] = field(default_factory=list)
+
+
+class _Training:
+    def __init__(self, objective: Objective, schedule: Schedule, run: Run, team: Team) -> None:
+        self.objective, self.schedule, self.run, self.team = objective, schedule, run, team
+        self.key = ""
+        if run.checkpoint is not None:
+            start = arrays_of(objective.state_dict())
+            self.key = digest(objective.identity(), start, asdict(schedule), run.seed, team.size)
+        objective.to(team.device)
+        self.moving = [p for p in objective.parameters() if p.requires_grad]
+        self.optimiser = torch.optim.AdamW(self._groups(), eps=1e-6, fused=True)
+        self.half = half_pays(team.device)
+        self.at, self.saved = _Position(), perf_counter()
+        self.best: dict[str, Array] | None = None
+
+    def _groups(self) -> list[dict[str, Any]]:
+        factors = {
+            parameter: module.rate_factor
+            for module in self.objective.modules()
+            if hasattr(module, "rate_factor")
+            for parameter in module.parameters()
+        }
+        groups: dict[tuple[Any, float], list[torch.Tensor]] = {}
+        for parameter in self.moving:
+            decay = self.objective.weight_decay * (parameter.ndim > 1)
+            groups.setdefault((factors.get(parameter, 1.0), decay), []).append(parameter)
+        return [{"params": p, "factor": f, "weight_decay": d} for (f, d), p in groups.items()]
+
+    def resume(self) -> bool:
+        state = None if self.team.rank else read_checkpoint(self.run.checkpoint, self.key)
+        if (state := self.team.leaders(state)) is None:
+            return False
+        restore(self.objective, state["weights"])
+        moments = {int(i): tensors_of(own) for i, own in state["moments"].items()}
+        self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": moments})
+        epochs = [Epoch(**epoch) for epoch in state["at"]["epochs"]]
+        self.at, self.best = _Position(**{**state["at"], "epochs": epochs}), state["best"]
+        logger.info(f"Resuming after {len(epochs)} epochs and {self.at.step:,} steps.")
+        return True
+
+    def save(self) -> None:
+        if self.run.checkpoint is not None and not self.team.rank:
+            moments = self.optimiser.state_dict()["state"]
+            state = {
+                "weights": arrays_of(self.objective.state_dict()),
+                "moments": {str(i): arrays_of(own) for i, own in moments.items()},
+                "best": self.best,
+                "at": asdict(self.at),
+            }
+            write_checkpoint(self.run.checkpoint, self.key, state)
+        self.saved = perf_counter()
+
+    def progress(self, within: float = 0.0) -> float:
+        """Return the share of the run that is done, by epochs or by minutes."""
+        seconds = self.at.seconds + sum(epoch.seconds for epoch in self.at.epochs)
+        timed = seconds / (60 * self.schedule.minutes) if self.schedule.minutes else 0.0
+        return max((len(self.at.epochs) + within) / self.schedule.epochs, timed)
+
+    def step(self, batch: Any, random: np.random.Generator, rate: float) -> None:
+        started, device = perf_counter(), self.team.device
+        with seeded(int(random.integers(2**62)), device):
+            with torch.autocast(device.type, torch.bfloat16, enabled=self.half):
+                loss = self.objective.loss(batch, random)
+            self.optimiser.zero_grad()
+            loss.backward()
+        value = self.team.mean(self.moving, loss.item())[0]
+        length = nn.utils.clip_grad_norm_(self.moving, self.schedule.clip).item()
+        if not isfinite(value + length):
+            raise InputError(
+                "Training diverged: the loss is no longer a number. Lower the learning rate."
+            )
+        for group in self.optimiser.param_groups:
+            group["lr"] = rate * group["factor"]
+        self.optimiser.step()
+        self.at.step, self.at.loss = self.at.step + 1, self.at.loss + value
+        self.at.seconds += self.team.mean([], perf_counter() - started)[0]
+
+    def epoch(self, shown: Task) -> Epoch:
+        at, seed = self.at, [self.run.seed, len(self.at.epochs)]
+        batches = self.objective.batches(np.random.default_rng(seed))
+        own = self.team.share(len(batches))
+        self.objective.train()
+        while at.step < len(own) and self.progress() < 1:
+            checkpoint()
+            if perf_counter() - self.saved > CHECKPOINT_SECONDS:
+                self.save()
+            number, done = own[at.step], self.progress((at.step + 0.5) / len(own))
+            random = np.random.default_rng([*seed, 1 + number])
+            self.step(batches[number], random, self.schedule.rate_at(done))
+            shown.advance(done - shown.done, f"epoch {seed[1] + 1}, loss {at.loss / at.step:.3f}")
+        at.epochs.append(Epoch(at.loss / at.step, self.validate(), at.seconds))
+        at.step, at.loss, at.seconds = 0, 0.0, 0.0
+        return at.epochs[-1]
+
+    def validate(self) -> float | None:
+        with torch.no_grad():
+            loss = self.team.leaders(self.objective.eval().validate())
+        if loss is not None and (self.at.lowest is None or loss < self.at.lowest):
+            self.at.lowest, self.at.waited = loss, 0
+            self.best = {k: v.copy() for k, v in arrays_of(self.objective.state_dict()).items()}
+        elif loss is not None:
+            self.at.waited += 1
+        return loss
+
+
+def train(
+    objective: Objective,
+    schedule: Schedule,
+    run: Run,
+    title: str,
+    after_epoch: Callable[[Epoch], None] | None = None,
+    keep_start: bool = False,
+) -> list[Epoch]:
+    """Train in place, and end with the weights that validated best.
+
+    With `keep_start` the starting weights compete too.
+    """
+    device = choose_device(run.device)
+    if not schedule.epochs:
+        return []
+    with joined(device, run.together) as team, using_threads(team.threads(run.threads)):
+        training = _Training(objective, schedule, run, team)
+        if not training.resume() and keep_start:
+            training.validate()
+        with task(title, 1.0) as shown:
+            while training.progress() < 1 and training.at.waited < schedule.patience:
+                epoch = training.epoch(shown)
+                training.save()
+                if after_epoch is not None:
+                    after_epoch(epoch)
+    if training.best is not None:
+        restore(objective, training.best)
+    objective.eval().zero_grad()
+    return training.at.epochs

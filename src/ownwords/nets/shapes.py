@@ -1,0 +1,32 @@
+"""The sizes of the word networks."""
+
+from dataclasses import dataclass
+
+PAD, UNKNOWN, FIRST_WORD = 0, 1, 2  # Rows of the table.
+
+
+@dataclass(frozen=True)
+class Shape:
+    body: str  # "cnn" or "lstm".
+    table_dim: int = 100
+    dim: int = 256
+    length: int = 253  # The CNN's is 1 more than a multiple of 4.
+    first: int = 256  # The CNN's channels.
+    second: int = 256
+    pooling: str = "pooled"  # Its top reads "positions" one by one, or their mean and maximum.
+    words: int = 30_000  # The most that a corpus contributes to the table.
+    unit: bool = False
+
+
+CHARACTERS = Shape("cnn", table_dim=32, length=1013, first=128, words=5000)
+SMALL = {
+    "cnn": Shape("cnn"),
+    "cnn-sc": Shape("cnn"),
+    "cnn-r": Shape("cnn", pooling="positions"),
+    "lstm-r": Shape("lstm", length=64),
+}
+PAPER = {
+    "cnn-sc": Shape("cnn", 300, 500, 305, 300, 300, "positions"),
+    "cnn-r": Shape("cnn", 300, 900, 253, 300, 600, "positions", 25_000),
+    "lstm-r": Shape("lstm", 300, 900, 253, words=25_000),
+}

@@ -1,0 +1,118 @@
+"""The networks over a table of words or characters: a CNN and an LSTM."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from ownwords.nets.network import Network, padded
+from ownwords.nets.shapes import PAD, Shape
+from ownwords.runtime.arrays import Array, Floats, Ints, offsets_of
+
+MARGIN = 4  # Pads on each side of a text.
+_STRETCH = 512  # Inputs grow by this step, since each new shape has its kernels built anew.
+
+
+class Table(nn.Module):
+    """Rows are scaled to length 1 whenever they are read. The pad's row is zero."""
+
+    rate_factor = 1.0
+
+    def __init__(self, rows: Floats) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.tensor(rows))
+        self.moving: torch.Tensor | None
+        self.register_buffer("moving", None, persistent=False)
+
+    def hold(self, moving: Array) -> None:
+        """Let training change only the marked rows."""
+        self.weight.requires_grad_(bool(moving.any()))
+        self.moving = None if moving.all() else torch.tensor(moving, device=self.weight.device)
+
+    def release(self) -> None:
+        self.hold(np.ones(1, np.bool_))
+
+    def forward(self, ids: torch.Tensor) -> torch.Tensor:
+        rows = functional.embedding(ids, self.weight, PAD)
+        if self.moving is not None:
+            rows = torch.where(self.moving[ids, None], rows, rows.detach())
+        return rows * (rows.square().sum(-1, keepdim=True) + 1e-12).rsqrt()
+
+
+def positions_of(tokens: Ints | int) -> Ints:
+    """Count the second convolution's outputs for texts of these lengths."""
+    return np.maximum((np.asarray(tokens) + 2) // 4, 1)
+
+
+class WordNetwork(Network):
+    tuning_rate = 1e-3
+
+    def __init__(self, shape: Shape, rows: Floats) -> None:
+        super().__init__()
+        self.shape, self.dim, self.length = shape, shape.dim, shape.length
+        self.tuning_length = max(min(4 * shape.length, 2026), 512)
+        self.table, self.unit = Table(rows), shape.unit
+
+    def read(self, ids: torch.Tensor) -> torch.Tensor:
+        return self.table(ids) * self.shape.table_dim**0.5
+
+
+class Cnn(WordNetwork):
+    """Two convolutions of width 5 and stride 2, and a top layer over all positions."""
+
+    def __init__(self, shape: Shape, rows: Floats) -> None:
+        super().__init__(shape, rows)
+        # Two-dimensional and channels last, which is how the fast kernels want their data.
+        self.first = nn.Conv2d(shape.table_dim, shape.first, (1, 5), (1, 2))
+        self.second = nn.Conv2d(shape.first, shape.second, (1, 5), (1, 2))
+        summaries = int(positions_of(shape.length)) if shape.pooling == "positions" else 2
+        self.top = nn.Linear(summaries * shape.second, shape.dim)
+
+    def features(self, parts: Sequence[Ints]) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return (parts, positions, channels), zero past each part's end, and their numbers.
+
+        The parts are laid end to end, far enough apart that no output sees two of them.
+        """
+        counts = positions_of(np.array([len(part) for part in parts]))
+        firsts = offsets_of(counts + 2)
+        line = np.full(-(-4 * firsts[-1] // _STRETCH) * _STRETCH + 9, PAD, np.int64)
+        for start, part in zip(4 * firsts + MARGIN, parts, strict=False):
+            line[start : start + len(part)] = part
+        inputs = self.read(torch.from_numpy(line).to(self.device))[None, None].permute(0, 3, 1, 2)
+        outputs = self.second(self.first(inputs).relu()).relu().permute(0, 2, 3, 1).flatten(0, 2)
+        own = [np.arange(first, first + n) for first, n in zip(firsts, counts, strict=False)]
+        places, mask = padded(own, self.device)
+        chosen = outputs.index_select(0, places.ravel()).view(*places.shape, -1)
+        return chosen * mask[..., None], mask.sum(1, keepdim=True)
+
+    def windows(self, parts: Sequence[Ints]) -> torch.Tensor:
+        features, counts = self.features(parts)
+        if self.shape.pooling == "positions":
+            flat = features.flatten(1)
+            summary = functional.pad(flat, (0, self.top.in_features - flat.shape[1]))
+        else:
+            summary = torch.cat([features.sum(1) / counts, features.max(1).values], 1)
+        return self.top(summary).tanh()
+
+
+class Lstm(WordNetwork):
+    """A window's vector is the state after its last token."""
+
+    chunk_tokens = 1 << 13
+
+    def __init__(self, shape: Shape, rows: Floats) -> None:
+        super().__init__(shape, rows)
+        self.lstm = nn.LSTM(shape.table_dim, shape.dim, batch_first=True)
+        with torch.no_grad():  # Start with the forget gates open.
+            self.lstm.get_parameter("bias_hh_l0")[shape.dim : 2 * shape.dim] = 2
+
+    def windows(self, parts: Sequence[Ints]) -> torch.Tensor:
+        ids, mask = padded(parts, self.device)
+        states = self.lstm(self.read(ids))[0]
+        return states[torch.arange(len(ids)), mask.sum(1) - 1]
+
+
+def build_network(shape: Shape, rows: Floats) -> WordNetwork:
+    return {"cnn": Cnn, "lstm": Lstm}[shape.body](shape, rows)

@@ -1,0 +1,82 @@
+"""A corpus as stretches that a network reads at once, and the sentences within them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ownwords.files.digests import digest
+from ownwords.files.spool import Spool
+from ownwords.runtime.arrays import Array, Ints, offsets_of
+from ownwords.runtime.errors import InputError
+
+_SENTENCE_ENDS = tuple(".!?。！？؟।")
+_SHORTEST, _LONGEST = 4, 48  # Tokens in a sentence.
+_HELD_SHARE, _MOST_HELD, _LEAST_HELD = 0.05, 512, 16
+
+
+def sentence_ends(words: Iterable[str]) -> Array:
+    return np.array([word.endswith(_SENTENCE_ENDS) for word in words], np.bool_)
+
+
+@dataclass(frozen=True, eq=False)
+class Paragraphs:
+    tokens: Spool
+    row_of: Ints  # From the corpus's ids to the network's.
+    ends: Array  # Marks the network's ids that end a sentence.
+    starts: Ints
+    sizes: Ints
+    texts: Ints  # Which text each comes from.
+
+    @classmethod
+    def of(cls, tokens: Spool, offsets: Ints, row_of: Ints, ends: Array, length: int) -> Self:
+        """Cut each text of two tokens or more into equal stretches of at most `length`."""
+        sizes = np.diff(offsets)
+        counts = -(-sizes // length) * (sizes > 1)
+        texts = np.repeat(np.arange(len(sizes)), counts)
+        if len(texts) < 2:
+            raise InputError(
+                "There is too little text to learn from. Give at least two texts of two words or "
+                "more, and check that the right column was chosen."
+            )
+        nth = np.arange(len(texts)) - offsets_of(counts)[texts]
+        first, last = (sizes[texts] * i // counts[texts] for i in (nth, nth + 1))
+        return cls(tokens, row_of, ends, offsets[texts] + first, last - first, texts)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, index: int) -> Ints:
+        start = self.starts[index]
+        return self.row_of.take(self.tokens.read(start, start + self.sizes[index]))
+
+    def take(self, rows: Array) -> Self:
+        return replace(
+            self, starts=self.starts[rows], sizes=self.sizes[rows], texts=self.texts[rows]
+        )
+
+    def split(self, seed: int) -> tuple[Self, Self | None]:
+        """Hold some whole texts out for validation, unless there are too few to spare."""
+        order = np.random.default_rng(seed).permutation(self.texts[-1] + 1)
+        totals = np.cumsum(np.bincount(self.texts)[order])
+        wanted = min(_HELD_SHARE * len(self), _MOST_HELD)
+        held = np.isin(self.texts, order[totals <= wanted])
+        return (self.take(~held), self.take(held)) if held.sum() >= _LEAST_HELD else (self, None)
+
+    def identity(self) -> str:
+        step, size = 1 << 22, len(self.tokens)
+        pieces = [digest(self.tokens.read(i, min(i + step, size))) for i in range(0, size, step)]
+        return digest(pieces, self.row_of, self.starts, self.sizes)
+
+    def sentences(self, ids: Ints, random: np.random.Generator) -> list[int]:
+        """Return the bounds of two sentences or more. A single one is cut near its middle."""
+        bounds, size = [0], len(ids)
+        for stop in [*(np.flatnonzero(self.ends[ids]) + 1).tolist(), size]:
+            while stop - bounds[-1] > _LONGEST:
+                bounds.append(bounds[-1] + _LONGEST // 2)
+            if min(stop - bounds[-1], size - stop) >= _SHORTEST:
+                bounds.append(stop)
+        if len(bounds) == 1:
+            bounds.append(int(random.integers(max(size // 3, 1), max(2 * size // 3, 1) + 1)))
+        return [*bounds, size]

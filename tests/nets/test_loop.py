@@ -1,0 +1,187 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from ownwords import InputError, load
+from ownwords.nets import devices, loop
+from ownwords.nets.runs import ENDLESS, Run, Schedule
+from ownwords.nets.team import Team
+
+
+class Line(loop.Objective):
+    """Regression through dropout, with scripted validation losses and an optional fault."""
+
+    def __init__(self, losses=None, fail_at=None, name="line"):
+        super().__init__()
+        with devices.seeded(0):
+            self.layers = nn.Sequential(nn.Dropout(0.2), nn.Linear(4, 1))
+            self.x = torch.randn(64, 4)
+        self.losses, self.fail_at, self.name, self.steps, self.seen = losses, fail_at, name, 0, []
+
+    def batches(self, random):
+        return loop.bucketed(np.arange(64), 8, random)
+
+    def loss(self, batch, random):
+        self.steps += 1
+        if self.steps == self.fail_at:
+            raise KeyboardInterrupt
+        x = self.x[batch].to(self.layers[1].weight.device)
+        return (self.layers(x)[:, 0].float() - x.sum(1) - random.normal(0, 0.01)).square().mean()
+
+    def validate(self):
+        self.seen.append(self.weights())
+        return self.losses and self.losses[len(self.seen) - 1]
+
+    def identity(self):
+        return self.name
+
+    def weights(self):
+        return self.layers[1].weight.detach().cpu().numpy().copy()
+
+
+def test_it_learns_and_leaves_the_callers_state_alone():
+    state, threads, line = torch.get_rng_state(), torch.get_num_threads(), Line()
+    epochs = loop.train(line, Schedule(20, 0.05), Run(), "")
+    assert len(epochs) == 20 and epochs[-1].loss < epochs[0].loss / 3
+    assert torch.equal(state, torch.get_rng_state()) and torch.get_num_threads() == threads
+    np.testing.assert_allclose(line.weights(), 0.8, atol=0.15)  # Dropout shrinks them from 1.
+
+
+def test_it_stops_early_and_ends_with_the_best_weights():
+    line = Line([5.0, 3.0, 4.0, 3.5, 1.0])
+    assert len(loop.train(line, Schedule(9, 0.05, patience=2), Run(), "")) == 4
+    np.testing.assert_array_equal(line.weights(), line.seen[1])
+    start = (line := Line([1.0, 2.0, 2.0])).weights()
+    loop.train(line, Schedule(2, 0.05), Run(), "", keep_start=True)
+    np.testing.assert_array_equal(line.weights(), start)
+
+
+def test_minutes_end_a_run():
+    epochs = loop.train(Line(), Schedule(ENDLESS, 0.05, minutes=0.002), Run(), "")
+    assert sum(e.seconds for e in epochs[:-1]) < 0.12 <= sum(e.seconds for e in epochs)
+
+
+@pytest.mark.parametrize("fail_at", [3, 9, 21])
+def test_a_stopped_run_resumes_exactly(tmp_path, monkeypatch, fail_at):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    schedule, run = Schedule(3, 0.05), Run(checkpoint=tmp_path / "kept")
+    expected = loop.train(whole := Line(), schedule, Run(), "")
+    with pytest.raises(KeyboardInterrupt):
+        loop.train(Line(fail_at=fail_at), schedule, run, "")
+    with pytest.raises(InputError, match="unfinished run with other texts"):
+        loop.train(Line(name="other"), schedule, run, "")
+    found = loop.train(resumed := Line(), schedule, run, "")
+    assert resumed.steps == 24 - fail_at + 1
+    assert [e.loss for e in found] == [e.loss for e in expected]
+    np.testing.assert_array_equal(resumed.weights(), whole.weights())
+
+
+def test_divergence_is_an_error():
+    with pytest.raises(InputError, match="diverged"):
+        loop.train(Line(), Schedule(5, 1e30), Run(), "")
+
+
+def test_batches_hold_every_item_once_and_like_sizes():
+    sizes = np.random.default_rng(0).integers(1, 1000, 5003)
+    batches = loop.bucketed(sizes, 16, np.random.default_rng(1))
+    assert sorted(np.concatenate(batches)) == list(range(5003))
+    assert max(map(len, batches)) <= 16 and np.mean([np.ptp(sizes[b]) for b in batches]) < 30
+
+
+def test_processes_take_equally_many_batches_and_leave_none():
+    shares = [Team(torch.device("cpu"), rank, 3).share(7) for rank in range(3)]
+    assert {len(own) for own in shares} == {3} and set().union(*shares) == set(range(7))
+
+
+def test_devices_that_are_not_there():
+    with pytest.raises(InputError, match="not available"):
+        devices.choose_device("cuda:99")
+    with pytest.raises(InputError, match="Choose from"):
+        devices.choose_device("gpu")
+
+
+@pytest.fixture
+def command(tmp_path, prose):
+    (tmp_path / "texts.txt").write_text("\n".join(prose(400)[0]))
+    options = "--method cnn-sc --start random --dim 16 --batch-size 32 --threads 1 --device cpu"
+    return ["encoder", "train", str(tmp_path / "texts.txt"), *options.split(), "--json"]
+
+
+def test_a_killed_command_resumes_exactly(tmp_path, command, cli):
+    kept, whole, resumed = tmp_path / "b.checkpoint", tmp_path / "a", tmp_path / "b"
+    command += ["--epochs", "8"]
+    with subprocess.Popen([sys.executable, "-m", "ownwords", *command, "-o", resumed]) as child:
+        while not kept.exists() and child.poll() is None:
+            time.sleep(0.005)
+        child.kill()
+    assert kept.exists() and not resumed.exists()
+    assert "Resuming after" in cli(*command, "-o", resumed).err and not kept.exists()
+    assert cli(*command, "-o", whole).status == 0
+    texts = ["art1 name3 law2", "sea7"]
+    np.testing.assert_array_equal(load(resumed).transform(texts), load(whole).transform(texts))
+
+
+def torchrun(*arguments):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    launcher = (
+        f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
+    )
+    return subprocess.run(
+        [sys.executable, *launcher.split(), *map(str, arguments)],
+        capture_output=True,
+        check=True,
+        env={**os.environ, "GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"},
+    ).stdout
+
+
+WORKER = """
+import sys, torch
+from ownwords.nets import loop
+from ownwords.nets.runs import Run, Schedule, place
+
+class Pull(loop.Objective):
+    def __init__(self):
+        super().__init__()
+        self.point = torch.nn.Parameter(torch.zeros(2))
+    def batches(self, random):
+        return [torch.tensor([3.0, -1.0]), torch.tensor([-1.0, -2.0])]
+    def loss(self, batch, random):
+        return (self.point - batch).square().sum()
+
+schedule = Schedule(30, 0.1, warm_up=0, decay=False, clip=1e9)
+loop.train(pull := Pull(), schedule, Run(device="cpu", together=True), "")
+open(f"{sys.argv[1]}/{place()[0]}", "w").write(str(pull.point.tolist()))
+"""
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="torchrun needs a POSIX system")
+def test_two_processes_follow_the_mean_gradient(tmp_path):
+    (tmp_path / "worker.py").write_text(WORKER)
+    torchrun(tmp_path / "worker.py", tmp_path)
+    point = nn.Parameter(torch.zeros(2))
+    optimiser = torch.optim.Adam([point], 0.1, eps=1e-6)
+    for _ in range(30):
+        optimiser.zero_grad()
+        (point - torch.tensor([[3.0, -1.0], [-1.0, -2.0]])).square().sum(1).mean().backward()
+        optimiser.step()
+    for rank in "01":
+        np.testing.assert_allclose(json.loads((tmp_path / rank).read_text()), point.data, atol=1e-4)
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="torchrun needs a POSIX system")
+def test_the_command_under_torchrun(tmp_path, command):
+    out = torchrun("-m", "--", "ownwords", *command, "--epochs", 6, "--output", tmp_path / "e")
+    epochs = json.loads(out)["epochs"]  # One value, so only one process answered.
+    assert epochs[-1]["loss"] < epochs[0]["loss"] - 0.5
+    assert load(tmp_path / "e").dim_ == 16 and not (tmp_path / "e.checkpoint").exists()

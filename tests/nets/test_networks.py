@@ -1,0 +1,138 @@
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch.nn import functional
+
+from ownwords.files.spool import Spool
+from ownwords.nets.devices import seeded
+from ownwords.nets.loop import train
+from ownwords.nets.masked_words import mask_words
+from ownwords.nets.reconstruction import Reconstruction
+from ownwords.nets.runs import Run, Schedule
+from ownwords.nets.sentence_content import InBatch, Pairs
+from ownwords.nets.shapes import PAPER, Shape
+from ownwords.nets.words import build_network
+from ownwords.runtime.arrays import offsets_of
+from ownwords.text.paragraphs import Paragraphs
+
+WORDS = 60
+SHAPES = {
+    "pooled": Shape("cnn", 16, 48, 21, 32, 32),
+    "positions": Shape("cnn", 16, 48, 21, 32, 32, "positions"),
+    "lstm": Shape("lstm", 16, 48, 21),
+}
+
+
+def network_of(shape):
+    rows = np.random.default_rng(0).standard_normal((WORDS, shape.table_dim), np.float32) / 4
+    rows[0] = 0
+    with seeded(0):
+        return build_network(shape, rows).eval()
+
+
+def texts_of(*sizes):
+    return [np.random.default_rng(i).integers(2, WORDS, size) for i, size in enumerate(sizes)]
+
+
+def paragraphs_of(texts, length):
+    (tokens := Spool(np.int32)).append(np.concatenate(texts))
+    offsets, rows = offsets_of([len(text) for text in texts]), np.arange(WORDS)
+    return Paragraphs.of(tokens, offsets, rows, rows % 9 == 0, length)
+
+
+@pytest.mark.parametrize("kind", SHAPES)
+@torch.no_grad()
+def test_a_vector_does_not_depend_on_batch_mates(kind):
+    network, texts = network_of(SHAPES[kind]), texts_of(0, *range(1, 24), 100)
+    together = network(texts)
+    alone = torch.cat([network([text]) for text in texts])
+    np.testing.assert_allclose(together, alone, atol=1e-5)
+    assert not together[0].any() and network([]).shape == (0, 48)
+
+
+@pytest.mark.parametrize("kind", SHAPES)
+@torch.no_grad()
+def test_long_texts_are_read_whole(kind):
+    network, (text,) = network_of(SHAPES[kind]), texts_of(50)
+    windows = network([text[:17], text[17:34], text[34:]])
+    np.testing.assert_allclose(network([text])[0], np.average(windows, 0, [17, 17, 16]), atol=1e-5)
+    other = np.r_[text[:-1], 1]
+    assert not torch.allclose(network([text]), network([other]))
+
+
+@pytest.mark.parametrize(
+    ("method", "lengths", "top"),
+    [("cnn-r", (129, 63), 34_020_000), ("cnn-sc", (155, 76), 11_400_000)],
+)
+@torch.no_grad()
+def test_the_papers_sizes_equal_three_plain_convolutions(method, lengths, top):
+    cnn, (text,) = network_of(shape := PAPER[method]), texts_of(PAPER[method].length)
+    rows = functional.normalize(cnn.table.weight[np.pad(text, 4)]) * shape.table_dim**0.5
+    first = functional.conv1d(rows.T, cnn.first.weight[:, :, 0], cnn.first.bias, 2).relu()
+    second = functional.conv1d(first, cnn.second.weight[:, :, 0], cnn.second.bias, 2).relu()
+    kernel = cnn.top.weight.view(shape.dim, lengths[1], shape.second).transpose(1, 2)
+    expected = functional.conv1d(second, kernel, cnn.top.bias).tanh()
+    assert (first.shape[1], second.shape[1]) == lengths and cnn.top.weight.numel() == top
+    np.testing.assert_allclose(cnn([text]), expected.T, atol=1e-4)
+
+
+def test_only_the_rows_that_may_move_do():
+    network, moving = network_of(SHAPES["pooled"]), np.arange(WORDS) >= 30
+    before = network.table.weight.detach().clone()
+    network.table.hold(moving)
+    goal = InBatch(network, paragraphs_of(texts_of(*[20] * 40), 21), 8, 0)
+    train(goal, Schedule(1, 0.01), Run(device="cpu"), "")
+    np.testing.assert_array_equal((network.table.weight != before).any(1), moving)
+
+
+@pytest.mark.parametrize(("objective", "expected"), [(Pairs, np.log(2)), (InBatch, np.log(32))])
+def test_the_first_loss_is_that_of_guessing(objective, expected):
+    with seeded(0):
+        goal = objective(
+            network_of(SHAPES["pooled"]), paragraphs_of(texts_of(*[20] * 32), 21), 32, 0
+        )
+        loss = goal.loss(np.arange(32), np.random.default_rng(0)).item()
+    assert loss == pytest.approx(expected, rel=0.1)
+
+
+@pytest.mark.parametrize(("kind", "whole"), [("positions", True), ("lstm", False)])
+def test_32_paragraphs_are_learned_by_heart(kind, whole):
+    texts = texts_of(*[9, 12] * 16)
+    network = network_of(replace(SHAPES[kind], dim=96, length=13))
+    with seeded(0):
+        goal = Reconstruction(network, paragraphs_of(texts, 13), 32, 0, whole)
+    train(goal, Schedule(300, 0.01 if kind == "lstm" else 0.004), Run(), "")
+    logits, truth = goal.scores(texts, np.random.default_rng(0))
+    assert len(truth) == 16 * 21 and (logits.argmax(1) == truth).all()
+
+
+@given(st.lists(st.integers(0, 300), min_size=2, max_size=6), st.integers(5, 120))
+def test_paragraphs_and_sentences_lose_no_token(sizes, length):
+    texts = texts_of(*sizes, 2, 3)
+    paragraphs, random = paragraphs_of(texts, length), np.random.default_rng(0)
+    parts = [paragraphs[i] for i in range(len(paragraphs))]
+    kept = np.concatenate([text for text in texts if len(text) > 1])
+    np.testing.assert_array_equal(np.concatenate(parts), kept)
+    for part in parts:
+        bounds = paragraphs.sentences(part, random)
+        assert len(part) <= length and len(bounds) > 2 and (bounds[0], bounds[-1]) == (0, len(part))
+        assert all(0 < stop - start <= 52 for start, stop in pairwise(bounds))
+
+
+def test_validation_holds_out_whole_texts():
+    paragraphs = paragraphs_of(texts_of(*[50] * 300), 21)
+    rest, held = paragraphs.split(0)
+    assert len(held) == 45 and len(rest) == 855 and not set(held.texts) & set(rest.texts)
+
+
+def test_masking_follows_berts_shares():
+    ids = np.full(100_000, 5)
+    shown, selected = mask_words(ids, 4, np.arange(6, 1000), np.random.default_rng(0))
+    assert selected.mean() == 0.15 and (shown[~selected] == 5).all()
+    shares = np.bincount(shown[selected].clip(max=6))[4:] / selected.sum()
+    np.testing.assert_allclose(shares, [0.8, 0.1, 0.1], atol=0.01)
