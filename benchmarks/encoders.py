@@ -115,12 +115,13 @@ class Bench:
             "CNN-SC": ("cnn-sc",),
             "CNN-R": ("cnn-r",),
             "untrained": ("cnn-sc", "--epochs", 0),
+            "CNN-SC, top over positions": ("cnn-sc", "--pooling", "positions"),
             "CNN-R, pooled top": ("cnn-r", "--pooling", "pooled"),
             "CNN-SC, the paper's loss": ("cnn-sc", "--loss", "pairs"),
         }
         rows = []
         for corpus in ("imdb", "wikipedia"):
-            for arm, how in list(arms.items())[: 5 if corpus == "imdb" else 3]:
+            for arm, how in list(arms.items())[: None if corpus == "imdb" else 3]:
                 path = self.encoder(corpus, *how, name=arm if len(how) > 1 else "")
                 found = self.score(f"frozen {corpus} {arm}", method="encoder", encoder=path)
                 rows.append([corpus, arm, percent(found["accuracy"])])
@@ -187,7 +188,7 @@ PARTS = ("transfer", "newsgroups", "curve", "all_labels", "probe", "probe_minilm
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--minutes", type=float, default=3, help="of each pretraining")
+    options.add_argument("--minutes", type=float, default=2.5, help="of each pretraining")
     options.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     given = options.parse_args()
     bench = Bench(given.data, given.work / "encoders", given.minutes)

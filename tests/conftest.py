@@ -73,15 +73,14 @@ def cli(capsys):
 
 @pytest.fixture(scope="session")
 def prose(topical):
-    """Make topical texts of several sentences, each text with a few words of its own."""
+    """Make topical texts of several sentences."""
 
     def make(count, seed=0, sentences=4):
-        random = np.random.default_rng(seed)
         flat, labels = topical(count, seed=seed, length=6 * sentences, share=0.5)
         texts = []
         for text in flat:
-            words, own = text.split(), f"name{random.integers(100)}"
-            parts = (" ".join([own, *words[i : i + 6]]) for i in range(0, len(words), 6))
+            words = text.split()
+            parts = (" ".join(words[i : i + 6]) for i in range(0, len(words), 6))
             texts.append(" ".join(f"{part.capitalize()}." for part in parts))
         return texts, labels
 

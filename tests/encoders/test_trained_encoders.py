@@ -86,7 +86,7 @@ def test_tuning_leaves_the_given_encoder_alone_and_explains(saved, prose):
     np.testing.assert_array_equal(encoder.transform(TEXTS), before)
     assert not np.allclose(ownwords.TextEmbedder(model).fit().transform(TEXTS), before)
     texts, labels = prose(20, 2)
-    leading = [words[0][:3] for words in model.explain(texts)]
+    leading = ["".join(words)[:3] for words in model.explain(texts)]
     assert np.mean(np.array(leading) == labels) > 0.8
 
 
@@ -136,7 +136,7 @@ def test_options_that_are_refused(options, message):
 
 
 @pytest.mark.parametrize("method", ["cnn-sc", "bert"])
-@pytest.mark.parametrize("texts", [[], [""], ["one", "two"]])
+@pytest.mark.parametrize("texts", [[], [""], ["a", "b"]])
 def test_too_little_text(method, texts):
     with pytest.raises(InputError, match=r"no words|too little text"):
         TextEncoder(method).fit(texts)

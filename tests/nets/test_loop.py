@@ -134,11 +134,9 @@ def torchrun(*arguments):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    launcher = (
-        f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
-    )
+    launcher = "-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port"
     return subprocess.run(
-        [sys.executable, *launcher.split(), *map(str, arguments)],
+        [sys.executable, *launcher.split(), str(port), *map(str, arguments)],
         capture_output=True,
         check=True,
         env={**os.environ, "GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"},

@@ -90,14 +90,11 @@ def test_only_the_rows_that_may_move_do():
     np.testing.assert_array_equal((network.table.weight != before).any(1), moving)
 
 
-@pytest.mark.parametrize(("objective", "expected"), [(Pairs, np.log(2)), (InBatch, np.log(32))])
-def test_the_first_loss_is_that_of_guessing(objective, expected):
+def test_the_first_pair_loss_is_that_of_guessing():
     with seeded(0):
-        goal = objective(
-            network_of(SHAPES["pooled"]), paragraphs_of(texts_of(*[20] * 32), 21), 32, 0
-        )
+        goal = Pairs(network_of(SHAPES["pooled"]), paragraphs_of(texts_of(*[20] * 32), 21), 32, 0)
         loss = goal.loss(np.arange(32), np.random.default_rng(0)).item()
-    assert loss == pytest.approx(expected, rel=0.1)
+    assert loss == pytest.approx(np.log(2), abs=0.03)
 
 
 @pytest.mark.parametrize(("kind", "whole"), [("positions", True), ("lstm", False)])

@@ -35,7 +35,7 @@ def unrelated():
     [
         ("Good bed.<br /><br />Bad\nfood", ["Good bed.", "Bad food"]),
         ("it was fine . we left .", ["it was fine .", "we left ."]),
-        ("Dr. Who paid 3.50. Odd!", ["Dr. Who paid 3.50.", "Odd!"]),
+        ("Mr. Lee paid 3.50. Odd!", ["Mr. Lee paid 3.50.", "Odd!"]),
         ("你好。再见。", ["你好。", "再见。"]),
         ("x" * 900, ["x" * 400, "x" * 400, "x" * 100]),
         (" ", []),

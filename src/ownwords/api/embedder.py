@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ownwords.api.base import TextTransformer
 from ownwords.api.classifier import TextClassifier
 from ownwords.api.encoder import TextEncoder
 from ownwords.classify.embedders import Model, embedder_of
@@ -39,7 +39,7 @@ def opened_model(model: Any) -> Model:
     )
 
 
-class TextEmbedder(TransformerMixin, BaseEstimator):
+class TextEmbedder(TextTransformer):
     """Turn each text into one vector, with a model that stays as it is.
 
     Parameters
@@ -95,15 +95,8 @@ class TextEmbedder(TransformerMixin, BaseEstimator):
     def transform(self, X: Iterable[str]) -> Floats:
         """Return one float32 row for each text. Texts with no known word are warned of."""
         check_is_fitted(self)
-        return self._embed(as_texts(X))
-
-    def _embed(self, texts: Iterable[str]) -> Floats:
         with Workers(self.n_jobs) as workers:
-            return embed_texts(self._embedder, texts, workers)
-
-    def fit_transform(self, X: Iterable[str], y: Any = None) -> Floats:
-        texts = list(as_texts(X))  # An iterator can be read only once.
-        return self.fit(texts)._embed(texts)
+            return embed_texts(self._embedder, as_texts(X), workers)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)
@@ -114,8 +107,3 @@ class TextEmbedder(TransformerMixin, BaseEstimator):
         twin = copy(self)
         twin.model = ""
         return super(TextEmbedder, twin).__sklearn_clone__().set_params(model=self.model)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ownwords.api.base import TextTransformer
 from ownwords.classify.embedders import embedder_of
 from ownwords.classify.embedding import embed_texts
 from ownwords.encoders.standalone import Standalone
@@ -21,7 +21,7 @@ from ownwords.runtime.threads import Workers
 from ownwords.vectors.word_vectors import WordVectors
 
 
-class TextEncoder(TransformerMixin, BaseEstimator):
+class TextEncoder(TextTransformer):
     """Learn text vectors without labels, as `ownwords encoder train` does.
 
     The options are that command's; see docs/encoders.md. One left at None takes the method's
@@ -59,7 +59,7 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
-        vars(self).update({k: v for k, v in locals().items() if k not in ("self", "__class__")})
+        self._store(locals())
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         """Learn from raw texts, which are read once and need not fit in memory."""
@@ -90,15 +90,6 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         with Workers(self.n_jobs) as workers:
             return embed_texts(embedder, as_texts(X), workers)
 
-    def fit_transform(self, X: Iterable[str], y: Any = None) -> Floats:
-        texts = list(as_texts(X))  # An iterator can be read only once.
-        return self.fit(texts).transform(texts)
-
     def save(self, path: str | Path) -> None:
         """Write a model folder, for `ownwords.load` and the command line."""
         self._trained().save(path)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ownwords.api.base import TextTransformer
 from ownwords.api.embedder import TextEmbedder
 from ownwords.files.columns import as_texts
 from ownwords.runtime.arrays import Floats
@@ -18,13 +18,8 @@ from ownwords.vectors.word_vectors import WordVectors
 Init = WordVectors | str | Path | None
 
 
-class _VectorTrainer(TransformerMixin, BaseEstimator):
+class _VectorTrainer(TextTransformer):
     _method: ClassVar[tuple[str, str]]
-
-    def _store(self, arguments: dict[str, Any]) -> None:
-        for name, value in arguments.items():
-            if name != "self":
-                setattr(self, name, value)
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         """Learn from raw texts, which are read once and need not fit in memory."""
@@ -47,19 +42,10 @@ class _VectorTrainer(TransformerMixin, BaseEstimator):
             self._embedder.fit()
         return self._embedder.transform(X)
 
-    def fit_transform(self, X: Iterable[str], y: Any = None) -> Floats:
-        texts = list(as_texts(X))  # An iterator can be read only once.
-        return self.fit(texts).transform(texts)
-
     def save(self, path: str | Path) -> None:
         """Save the vectors as a folder, for `ownwords.load` and the command line."""
         check_is_fitted(self)
         self.vectors_.save(path)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
 
 
 class SkipGram(_VectorTrainer):

@@ -133,4 +133,4 @@ class NbowBigram(Nbow):
     """With a random start this is fastText's classifier. Pairs start at zero, and always move."""
 
     name = "nbow-bigram"
-    defaults = NbowSettings(bigrams=True)
+    defaults = NbowSettings(bigrams=True, damping=0.007)

@@ -16,6 +16,8 @@ from ownwords.runtime.arrays import Array, Floats, Ints, aligned_zeros, read_onl
 from ownwords.runtime.progress import task
 from ownwords.runtime.threads import Workers, checkpoint
 
+_NEGLIGIBLE = 0.01  # An error in the probabilities.
+
 
 @dataclass(frozen=True)
 class NbowSettings:
@@ -28,6 +30,9 @@ class NbowSettings:
     random_rate: float = 0.1  # AdaGrad's rate for a random start.
     given_rate: float = 0.15  # For given vectors, as a multiple of their standard deviation.
     head_rate: float = 0.02
+    # AdaGrad moves a row met once as far as a common one, so rare pairs would memorise their
+    # texts. With damping, every row starts as if it had been met in this share of the texts.
+    damping: float = 0.0
     # PyTorch's usual recipe instead: dense Adam at a constant `head_rate` on the table too, raw
     # inputs to the head, and the means of frozen rows computed anew on every step.
     dense: bool = False
@@ -64,6 +69,12 @@ def _forward(sums: Sums, table: Floats, hidden: Floats, workers: Workers) -> Non
         add_rows(sums.starts[part], sums.ends[part], *sums[2:], read_only(table), hidden[part])
 
     workers.run(add, shares)
+
+
+def _telling(gradients: Floats, head: Floats, everything: bool) -> Array:
+    """Mark the texts worth an update of their rows. Late in training, most are fitted already."""
+    slopes = np.linalg.norm(gradients, axis=1) * len(gradients)
+    return everything | (slopes > _NEGLIGIBLE * np.linalg.norm(head[:-1], axis=0).mean())
 
 
 def train_nbow(
@@ -123,7 +134,10 @@ def train_nbow(
                 )
                 head_optimiser.apply(settings.head_rate * decay)
                 if optimiser is not None:
-                    optimiser.step(_sums(live, batch), to_hidden * gain, row_rate * decay)
+                    own, to_rows = _telling(to_hidden, head, dense), to_hidden * gain
+                    if not step and isinstance(optimiser, SparseAdaGrad):
+                        optimiser.damp(_sums(live, batch), to_rows, settings.damping * rows)
+                    optimiser.step(_sums(live, batch[own]), to_rows[own], row_rate * decay)
                 total += loss * len(batch)
             after_epoch(*unscaled(), total / rows, perf_counter() - started)
             progress.advance(detail=f"loss {total / rows:.3f}")

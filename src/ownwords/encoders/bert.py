@@ -86,7 +86,7 @@ def _checkpoint(request: Request) -> TransformerEncoder:
 
 
 def _paragraphs(texts: Iterable[str], encoder: TransformerEncoder, request: Request) -> Paragraphs:
-    tokens, sizes = Spool(np.int32), []
+    tokens, sizes = Spool(np.int32), list[int]()
 
     def checked() -> Iterator[list[str]]:
         for number, batch in enumerate(batches(texts, len, 8)):

@@ -52,7 +52,8 @@ def svd_start(present: csr_array, settings: ContentSettings, seed: int, workers:
     squares, axes = np.linalg.eigh((table.T @ table).astype(np.float64))
     kept = squares > squares[-1] * 1e-6
     scales = np.where(kept, squares.clip(1e-300) ** -0.5, 0)
-    table = multiply(transposed, aligned_copy(basis @ (axes * scales).astype(np.float32)), workers)
+    turn = (axes * scales)[:, ::-1].astype(np.float32)  # Leading first, so the padding stays last.
+    table = multiply(transposed, aligned_copy(basis @ turn), workers)
     table *= settings.scale / np.sqrt(np.einsum("ij,ij->i", table, table).mean() / table.shape[1])
     return table
 

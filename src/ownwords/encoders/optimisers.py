@@ -37,6 +37,11 @@ class SparseAdaGrad:
         self._squares = np.zeros(len(table), np.float32)
         self._heads = np.full(len(table), -1, np.int32)
 
+    def damp(self, sums: Sums, gradients: Floats, times: float) -> None:
+        """Act as if every row had already had a typical gradient of this batch, so many times."""
+        sizes = (sums.ends - sums.starts).clip(1)
+        self._squares += times * np.median(np.square(gradients).mean(1) / sizes**2.0)
+
     def step(self, sums: Sums, gradients: Floats, rate: float) -> None:
         room, width = sums.entries + 1, self._table.shape[1]
         owners = shares_of(room * width, self._workers)

@@ -81,7 +81,7 @@ class Standalone:
         return {"type": self.type, "method": self.method, **self._state()}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Standalone":
+    def from_state(cls, state: dict[str, Any]) -> Self:
         module, name = _CLASSES[state["type"]].split(":")
         if state["type"] != "content":
             require("torch", f"This {state['method']} model")
@@ -97,7 +97,7 @@ class Standalone:
         save_folder(path, KIND, self.state())
 
     @classmethod
-    def load(cls, path: str | Path) -> "Standalone":
+    def load(cls, path: str | Path) -> Self:
         state = load_folder(path, KIND)
         with damaged_if_invalid(path):
             return cls.from_state(state)

@@ -100,7 +100,8 @@ def _model(name: str, fetch: Fetch, prefix: str) -> tuple[Any, Any, dict[str, Ar
     ):
         raise InputError(f"{name} has no tokenizer.json. Save its tokenizer into the same folder.")
     files, local = _weights(name, fetch, prefix), {"config": config, "local_files_only": True}
-    model, report = MODEL_MAPPING[type(config)].from_pretrained(
+    kind: Any = MODEL_MAPPING[type(config)]
+    model, report = kind.from_pretrained(
         path.parent, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **local
     )
     if lacking := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):

@@ -15,14 +15,14 @@ from ownwords.nets.sentence_content import InBatch, Pairs
 from ownwords.nets.shapes import FIRST_WORD, PAPER, SMALL, Shape
 from ownwords.runtime.errors import InputError
 from ownwords.text.corpus import Corpus
-from ownwords.text.paragraphs import Paragraphs, sentence_ends
+from ownwords.text.paragraphs import Paragraphs, check_enough, sentence_ends
 from ownwords.vectors.matching import check_language
 from ownwords.vectors.plan import TablePlan
 from ownwords.vectors.starts import starting_vectors
 from ownwords.vectors.word_vectors import WordVectors
 
 # By method: the learning rate, the batch, and about how many tokens training passes over.
-_SMALL = {"cnn-sc": (2e-3, 128, 6e7), "cnn-r": (1e-3, 32, 3e7), "lstm-r": (3e-3, 64, 1.5e7)}
+_SMALL = {"cnn-sc": (5e-4, 64, 4e7), "cnn-r": (1e-3, 32, 3e7), "lstm-r": (2e-3, 64, 1.5e7)}
 _PAPER = {"cnn-sc": (2e-4, 32, 100), "cnn-r": (1e-5, 32, 20), "lstm-r": (2e-4, 32, 20)}  # Epochs.
 _MOST_EPOCHS = 40
 
@@ -74,6 +74,7 @@ def _train(texts: Iterable[str], request: Request) -> Trained:
         raise InputError(f"The {plan.start} start {need} vectors. {remedy}.")
     choose_device(request.run.device)
     corpus = request.read(texts)
+    check_enough(corpus.offsets)
     if given is not None:
         check_language(given, corpus.vocabulary, corpus.counts)
     start = starting_vectors(plan.start, given, corpus, request.run.seed, _shape(request).table_dim)

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from ownwords.runtime.arrays import Ints
+from ownwords.runtime.arrays import Array, Ints
 from ownwords.runtime.threads import checkpoint
 
 
-def padded(rows: Sequence[Ints], device: torch.device, pad: int = 0) -> tuple[torch.Tensor, ...]:
+def padded(rows: Sequence[Array], device: torch.device, pad: int = 0) -> tuple[torch.Tensor, ...]:
     """Return the rows as one matrix, and a mask of what is not padding."""
     sizes = np.array([len(row) for row in rows])
     mask = np.arange(sizes.max()) < sizes[:, None]

@@ -10,22 +10,23 @@ from ownwords.nets.words import WordNetwork
 from ownwords.runtime.arrays import Ints
 from ownwords.text.paragraphs import Paragraphs
 
-SHARPNESS = 10.0  # Multiplies the cosines in the softmax.
-SHARE = 0.3  # Of a paragraph's sentences, at most, that are taken out of it.
+SHARPNESS = 14.0  # Multiplies the cosines in the softmax.
+SHARE = 0.4  # Of a paragraph's sentences, at most, that are taken out of it.
+TABLE_RATE = 20.0  # Times the layers' rate: most rows are met in few steps.
 PAIR_SENTENCES = 4
 
 
 class PairClassifier(nn.Module):
     """The paper's: two vectors side by side, 300 hidden units, and one logit."""
 
-    def __init__(self, dim: int, products: bool = False, dropout: float = 0.5) -> None:
+    def __init__(self, dim: int, products: bool = False) -> None:
         super().__init__()
         self.products = products
         self.layers = nn.Sequential(
-            nn.Dropout(dropout),
+            nn.Dropout(0.5),
             nn.Linear(dim * (3 if products else 2), 300),
             nn.ReLU(),
-            nn.Dropout(dropout),
+            nn.Dropout(0.5),
             nn.Linear(300, 1),
         )
 
@@ -43,7 +44,7 @@ class InBatch(Pretraining):
 
     def __init__(self, network: WordNetwork, paragraphs: Paragraphs, batch: int, seed: int) -> None:
         super().__init__(paragraphs, batch, seed)
-        self.network = network
+        self.network, network.table.rate_factor = network, TABLE_RATE
 
     def measure(self, source: Paragraphs, rows: Ints, random: np.random.Generator) -> torch.Tensor:
         rests, taken = [], []
@@ -66,6 +67,7 @@ class Pairs(Pretraining):
     def __init__(self, network: WordNetwork, paragraphs: Paragraphs, batch: int, seed: int) -> None:
         super().__init__(paragraphs, batch, seed)
         self.network, self.classifier = network, PairClassifier(network.dim)
+        network.table.rate_factor = TABLE_RATE
 
     def measure(self, source: Paragraphs, rows: Ints, random: np.random.Generator) -> torch.Tensor:
         wholes, sentences = [source[row] for row in random.permutation(rows)], []

@@ -13,12 +13,12 @@ class Shape:
     length: int = 253  # The CNN's is 1 more than a multiple of 4.
     first: int = 256  # The CNN's channels.
     second: int = 256
-    pooling: str = "pooled"  # Its top reads "positions" one by one, or their mean and maximum.
+    pooling: str = "pooled"  # Its top reads "positions" one by one, their mean, or their "max".
     words: int = 30_000  # The most that a corpus contributes to the table.
     unit: bool = False
 
 
-CHARACTERS = Shape("cnn", table_dim=32, length=1013, first=128, words=5000)
+CHARACTERS = Shape("cnn", table_dim=32, length=1013, first=128, pooling="max", words=5000)
 SMALL = {
     "cnn": Shape("cnn"),
     "cnn-sc": Shape("cnn"),

@@ -10,7 +10,10 @@ from torch.nn import functional
 
 from ownwords.nets.loop import Objective, bucketed
 from ownwords.nets.network import Network
+from ownwords.nets.words import WordNetwork
 from ownwords.runtime.arrays import Array, Floats, Ints
+
+_TABLE_RATE = 3.0  # Times the layers' rate.
 
 
 class Supervised(Objective):
@@ -26,6 +29,8 @@ class Supervised(Objective):
         """The rows that `held` marks only decide when to stop."""
         super().__init__()
         self.network, self.head = network, nn.Linear(network.dim, truth.shape[1])
+        if isinstance(network, WordNetwork):
+            network.table.rate_factor = _TABLE_RATE
         self.texts, self.truth, self.weights, self.multi = texts, truth, weights, multi
         self.rows, self.held = np.flatnonzero(~held), np.flatnonzero(held)
 
@@ -37,7 +42,7 @@ class Supervised(Objective):
         return np.ascontiguousarray(weights.T), bias
 
     def batches(self, random: np.random.Generator) -> list[Ints]:
-        sizes = np.array([len(self.texts[row]) for row in self.rows])
+        sizes = np.array([len(self.texts[row]) for row in self.rows.tolist()])
         # Blurred, or a class of short texts would fill whole batches.
         blurred = (sizes * random.uniform(0.5, 1.5, len(sizes))).astype(np.int64)
         return [self.rows[own] for own in bucketed(blurred, self.network.tuning_batch, random)]

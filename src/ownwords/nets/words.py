@@ -47,7 +47,7 @@ def positions_of(tokens: Ints | int) -> Ints:
 
 
 class WordNetwork(Network):
-    tuning_rate = 1e-3
+    tuning_rate = 3e-4
 
     def __init__(self, shape: Shape, rows: Floats) -> None:
         super().__init__()
@@ -67,8 +67,10 @@ class Cnn(WordNetwork):
         # Two-dimensional and channels last, which is how the fast kernels want their data.
         self.first = nn.Conv2d(shape.table_dim, shape.first, (1, 5), (1, 2))
         self.second = nn.Conv2d(shape.first, shape.second, (1, 5), (1, 2))
-        summaries = int(positions_of(shape.length)) if shape.pooling == "positions" else 2
+        summaries = int(positions_of(shape.length)) if shape.pooling == "positions" else 1
         self.top = nn.Linear(summaries * shape.second, shape.dim)
+        # Adam moves all of a unit's weights alike, and thousands of them would saturate its tanh.
+        vars(self.top)["rate_factor"] = summaries**-0.5
 
     def features(self, parts: Sequence[Ints]) -> tuple[torch.Tensor, torch.Tensor]:
         """Return (parts, positions, channels), zero past each part's end, and their numbers.
@@ -91,10 +93,12 @@ class Cnn(WordNetwork):
         features, counts = self.features(parts)
         if self.shape.pooling == "positions":
             flat = features.flatten(1)
-            summary = functional.pad(flat, (0, self.top.in_features - flat.shape[1]))
-        else:
-            summary = torch.cat([features.sum(1) / counts, features.max(1).values], 1)
-        return self.top(summary).tanh()
+            return self.top(functional.pad(flat, (0, self.top.in_features - flat.shape[1]))).tanh()
+        # A maximum grows with a text's length, which keeps sentences and paragraphs from matching.
+        summary = (
+            features.max(1).values if self.shape.pooling == "max" else features.sum(1) / counts
+        )
+        return self.top(functional.layer_norm(summary, [self.shape.second]))
 
 
 class Lstm(WordNetwork):

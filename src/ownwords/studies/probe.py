@@ -47,9 +47,10 @@ class Sweep:
 
     def encoders(self, texts: list[str], run: Run) -> Iterator[tuple[str, str | None, Any]]:
         """Yield names, series and models. A network brings the bag of words over its table."""
+        dims: list[Any] = sorted(set(self.dims))
         for method in self.methods:
-            for dim in sorted(set(self.dims)) or [None]:
-                sizes = {name: dim for name in ("dim", "word_dim") if name in options_of(method)}
+            for dim in dims or [None]:
+                sizes: dict[str, Any] = {n: dim for n in options_of(method) if n.endswith("dim")}
                 model = train_encoder(method, texts, {**self.options, **sizes}, run)[0]
                 found = {method: model}
                 if (table := model.state().get("vectors")) is not None and "word_dim" in sizes:
@@ -162,7 +163,7 @@ def run_probe(
     items = Items.of(texts, whole("The number of paragraphs", paragraphs, LEAST), run.seed)
     barred = {texts[row] for row in items.sources[items.parts != TRAIN].tolist()}
     trained = sweep.encoders([text for text in texts if text not in barred], run)
-    probe, count, rows, best = _Probe(items, run), len(items.paragraphs), [], ()
+    probe, count, rows, best = _Probe(items, run), len(items.paragraphs), [], list[Floats]()
     for group in (((name, None, model) for name, model in given.items()), trained):
         for name, series, model in group:
             started = perf_counter()
@@ -178,7 +179,7 @@ def run_probe(
                         progress.advance()
             rows.append(row)
             rows.sort(key=lambda row: -row["products"]["accuracy"])
-            best = (left, right) if rows[0] is row else best
+            best = [left, right] if rows[0] is row else best
     checks = probe.checks(*best)
     for check in (check for check in checks if not check["passed"]):
         logger.warning(

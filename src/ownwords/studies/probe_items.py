@@ -40,7 +40,7 @@ class Items:
                 found = sentences_of(texts[row][: 3 * LONGEST])
                 own = found[: np.searchsorted(np.cumsum([len(s) + 1 for s in found]), LONGEST)]
                 distinct, paragraph = list(dict.fromkeys(own)), " ".join(own)
-                usable = np.flatnonzero(tokenizer.scan(distinct)[2] > 2) if own else []
+                usable = np.flatnonzero(tokenizer.scan(distinct)[2] > 2)
                 skipped += len(usable) < 2
                 if len(usable) < 2 or paragraph in sources:
                     continue

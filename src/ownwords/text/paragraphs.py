@@ -20,6 +20,15 @@ def sentence_ends(words: Iterable[str]) -> Array:
     return np.array([word.endswith(_SENTENCE_ENDS) for word in words], np.bool_)
 
 
+def check_enough(offsets: Ints, length: int = 2) -> None:
+    sizes = np.diff(offsets)
+    if (sizes > 1).sum() < 2 and sizes.max(initial=0) <= length:
+        raise InputError(
+            "There is too little text to learn from. Give at least two texts of two words or "
+            "more, and check that the right column was chosen."
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Paragraphs:
     tokens: Spool
@@ -35,11 +44,7 @@ class Paragraphs:
         sizes = np.diff(offsets)
         counts = -(-sizes // length) * (sizes > 1)
         texts = np.repeat(np.arange(len(sizes)), counts)
-        if len(texts) < 2:
-            raise InputError(
-                "There is too little text to learn from. Give at least two texts of two words or "
-                "more, and check that the right column was chosen."
-            )
+        check_enough(offsets, length)
         nth = np.arange(len(texts)) - offsets_of(counts)[texts]
         first, last = (sizes[texts] * i // counts[texts] for i in (nth, nth + 1))
         return cls(tokens, row_of, ends, offsets[texts] + first, last - first, texts)

@@ -13,7 +13,7 @@ def sentences_of(text: str) -> list[str]:
     """Return the sentences with single spaces within. Overlong ones come in pieces."""
     from sentencex import segment
 
-    found = []
+    found: list[str] = []
     for paragraph in _BREAK.split(text.encode(errors="replace").decode()):
         for stretch in _STRETCH.findall(" ".join(paragraph.split())):
             for sentence in segment("en", stretch):

@@ -51,7 +51,9 @@ def fetch(repository: str, file: str) -> Path | None:
     except errors.LocalEntryNotFoundError as error:
         from huggingface_hub import try_to_load_from_cache
 
-        if try_to_load_from_cache(repository, file) is not None:  # Known not to exist.
+        # A mirror may answer with a bare 404; offline, the cache may know that there is none.
+        status = getattr(getattr(error.__cause__, "response", None), "status_code", None)
+        if status == 404 or try_to_load_from_cache(repository, file) is not None:
             return None
         raise _missing(repository, "it could not be fetched from the Hugging Face hub") from error
     except errors.EntryNotFoundError:

@@ -1,0 +1,25 @@
+"""What our scikit-learn transformers share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from ownwords.files.columns import as_texts
+from ownwords.runtime.arrays import Floats
+
+
+class TextTransformer(TransformerMixin, BaseEstimator):
+    def _store(self, arguments: dict[str, Any]) -> None:
+        for name, value in arguments.items():
+            if name != "self":
+                setattr(self, name, value)
+
+    def fit_transform(self, X: Iterable[str], y: Any = None) -> Floats:
+        texts = list(as_texts(X))  # An iterator can be read only once.
+        return self.fit(texts).transform(texts)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
