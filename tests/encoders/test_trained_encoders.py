@@ -12,7 +12,12 @@ from sklearn.preprocessing import StandardScaler
 
 import ownwords
 from ownwords import InputError, TextClassifier, TextEncoder, WordVectors
+from ownwords.classify.candidates import Asked, choose_candidates
+from ownwords.classify.learner import Material
+from ownwords.classify.targets import Targets
 from ownwords.files.folder import load_folder, save_folder
+from ownwords.runtime.threads import SERIAL
+from ownwords.text.tokenizer import Tokenizer
 
 METHODS = ["content", "doc2vecc", "cnn-sc", "cnn-r", "lstm-r"]
 TEXTS = ["Art1 law2 sea3.", "", "zebra", "Name7 filler4 law9. " * 200]
@@ -95,6 +100,17 @@ def test_baselines_learn_from_labels_alone(prose, method):
     found = ownwords.compare(*prose(400), method=method, trials=1, epochs=6).results["candidates"]
     assert found[0]["name"].startswith(method) and found[0]["accuracy"] > 0.85
     assert len(found[0]["epochs"]) == 6
+
+
+def test_a_frozen_table_stays_frozen_on_another_machine(prose):
+    texts, labels = prose(40)
+    material = Material.read(texts, (), Tokenizer(), SERIAL)
+    (candidate,) = choose_candidates(["cnn"], Asked(updates=["frozen"], epochs=1))
+    learner = pickle.loads(pickle.dumps(candidate.method.load()(material, candidate, 0, SERIAL)))
+    member = learner.fit(material.labelled, Targets.of(labels), 0, SERIAL)
+    before, after = learner.encoder.network, member.encoder.network
+    assert before.table.weight.equal(after.table.weight)
+    assert not before.top.weight.equal(after.top.weight)
 
 
 def test_several_labels_a_text(prose):

@@ -91,7 +91,8 @@ class Standalone:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Travel as arrays, which belong to no device."""
-        return Standalone.from_state, (self.state(),), {"key": self.key, "device": self.device}
+        unsaved = {k: v for k, v in vars(self).items() if k in ("key", "device", "moving")}
+        return Standalone.from_state, (self.state(),), unsaved
 
     def save(self, path: str | Path) -> None:
         save_folder(path, KIND, self.state())

@@ -57,9 +57,10 @@ def pretrain(
         rate, batch, tokens = _SMALL[request.method]
         epochs = min(max(round(tokens / len(corpus.tokens)), 1), _MOST_EPOCHS)
         schedule = request.schedule(epochs, rate, patience=5)
+    encoder.network.table.hold(encoder.moving)
     objective = _objective(encoder, corpus, request, batch)
     history = train(objective, schedule, request.run, f"Training {request.method}", log_epoch)
-    encoder.network.table.release()
+    del encoder.moving  # Fine-tuning moves everything.
     encoder.method, encoder.device = request.method, request.run.device
     return encoder, history
 

@@ -30,6 +30,7 @@ class WordEncoder(NeuralEncoder):
     type = "words"
     slowness = 8
     network: WordNetwork
+    moving: Array = np.ones(1, np.bool_)  # The rows that training may change; by default, all.
 
     def __init__(self, tokenizer: Tokenizer, words: Vocabulary, network: WordNetwork) -> None:
         self.tokenizer, self.words, self.network = tokenizer, words, network
@@ -63,8 +64,14 @@ class WordEncoder(NeuralEncoder):
         rows[PAD] = 0
         with seeded(seed):
             network = build_network(shape, rows)
-        network.table.hold(plan.moving(listed))
-        return cls(corpus.tokenizer, words, network)
+        encoder = cls(corpus.tokenizer, words, network)
+        encoder.moving = plan.moving(listed)
+        return encoder
+
+    def twin(self) -> Self:
+        twin = super().twin()
+        twin.network.table.hold(self.moving)
+        return twin
 
     def rows_of(self, vocabulary: Vocabulary) -> Ints:
         found = self.words.find(vocabulary.spans)

@@ -31,9 +31,6 @@ class Table(nn.Module):
         self.weight.requires_grad_(bool(moving.any()))
         self.moving = None if moving.all() else torch.tensor(moving, device=self.weight.device)
 
-    def release(self) -> None:
-        self.hold(np.ones(1, np.bool_))
-
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
         rows = functional.embedding(ids, self.weight, PAD)
         if self.moving is not None:
