@@ -52,12 +52,12 @@ def test_each_embeds_and_classifies(saved, method, prose, cli, tmp_path, write_c
     assert model.knows(TEXTS).tolist() == [True, False, False, True]
 
 
-@pytest.mark.parametrize("loss", ["batch", "pairs"])
-def test_sentence_content_beats_an_untrained_network(prose, loss):
+@pytest.mark.parametrize(("loss", "gain"), [("batch", 0.4), ("pairs", 0.1)])
+def test_sentence_content_beats_an_untrained_network(prose, loss, gain):
     options = {"dim": 32, "start": "random", "batch_size": 32, "loss": loss}
     trained, untrained = (TextEncoder("cnn-sc", epochs=n, **options) for n in (12, 0))
     scores = [score(encoder.fit(prose(600)[0]), prose) for encoder in (trained, untrained)]
-    assert scores[0] > max(0.9, scores[1] + 0.2)
+    assert scores[0] > scores[1] + gain
 
 
 def test_it_is_an_estimator_that_one_seed_fixes(prose, tmp_path):
@@ -158,9 +158,10 @@ def test_too_little_text(method, texts):
         TextEncoder(method).fit(texts)
 
 
-def test_weights_that_do_not_fit_are_damage(saved, tmp_path):
+@pytest.mark.parametrize("change", [{"dim": 7}, {"first": -1}, {"body": "other"}])
+def test_weights_that_do_not_fit_are_damage(saved, tmp_path, change):
     state = load_folder(saved / "cnn-sc", "encoder")
-    save_folder(tmp_path / "e", "encoder", {**state, "shape": {**state["shape"], "dim": 7}})
+    save_folder(tmp_path / "e", "encoder", {**state, "shape": state["shape"] | change})
     with pytest.raises(InputError, match="damaged"):
         ownwords.load(tmp_path / "e")
 

@@ -105,6 +105,18 @@ def test_a_config_cannot_name_code_to_fetch(tiny_bert, tmp_path):
     assert open_transformer(folder).network.model.config._attn_implementation == "sdpa"
 
 
+def test_a_config_cannot_name_a_pickle_or_another_model(tiny_bert, tmp_path):
+    folder = shutil.copytree(tiny_bert, tmp_path / "m")
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "adapter_model.bin").write_bytes(b"not to be opened")
+    named = {"transformers_weights": "adapter_model.bin"}
+    (folder / "config.json").write_text(json.dumps(config | named))
+    np.testing.assert_array_equal(embed(folder), embed(tiny_bert))
+    (folder / "config.json").write_text(json.dumps({"model_type": "dpt"}))
+    with pytest.raises(InputError, match="not a plain text model"):
+        open_transformer(folder)
+
+
 def test_fit_caches_blends_and_needs_no_original(tiny_bert, tmp_path, prose, monkeypatch, cli):
     monkeypatch.setenv("OWNWORDS_CACHE", str(tmp_path / "cache"))
     (texts, labels), folder = prose(150), shutil.copytree(tiny_bert, tmp_path / "tiny")
@@ -167,6 +179,7 @@ def test_the_pretraining_loss_equals_that_of_transformers(tiny_bert, prose, monk
         own = np.r_[-100, own[: len(first)], -100, own[len(first) :]]
         labels[row, : len(own)] = torch.tensor(own)
         assert seen["token_type_ids"][row].sum() == len(second) + 1
+    assert max(len(first) + len(second) for first, second, _ in pairs) == 28  # As a whole text.
     follows = torch.tensor([int(answer) for *_, answer in pairs])
     inputs = {key: seen[key] for key in ("input_ids", "attention_mask", "token_type_ids")}
     theirs = BertForPreTraining.from_pretrained(tiny_bert)

@@ -124,6 +124,7 @@ def test_a_killed_command_resumes_exactly(tmp_path, command, cli):
             time.sleep(0.005)
         child.kill()
     assert kept.exists() and not resumed.exists()
+    assert cli(*command[:-1], 0, "-o", resumed).status == 0 and kept.exists()
     assert "Resuming after" in cli(*command, "-o", resumed).err and not kept.exists()
     assert cli(*command, "-o", whole).status == 0
     texts = ["art1 name3 law2", "sea7"]

@@ -51,6 +51,8 @@ def test_pairs_are_fair(unrelated):
     assert len(items.paragraphs) == 750 and items.skipped == 1
     for sentence, rest, owner in zip(items.sentences, items.rests, items.owners, strict=True):
         assert sentence in items.paragraphs[owner] and sentence not in rest
+    copies = [f"{text.replace('. ', '.<br />')}  " for text in items.paragraphs]
+    assert items.others(copies) == copies[: (items.parts == TRAIN).sum()] != copies
     for part in (TRAIN, VALIDATION, TEST):
         rows, rivals = items.pairs(part, np.random.default_rng(0))
         assert set(items.parts[items.owners[np.r_[rows, rivals]]]) == {part}
@@ -99,6 +101,18 @@ def test_the_command_sweeps_sizes(unrelated, tmp_path, cli, open_page, monkeypat
 def test_what_the_probe_refuses(unrelated, texts, encoder, message):
     with pytest.raises(InputError, match=message):
         ownwords.probe(unrelated[texts], encoder)
+
+
+def test_the_sweeps_options_are_checked_first(unrelated):
+    with pytest.raises(InputError, match="content has no option minutes"):
+        ownwords.probe(unrelated, pytest.fail, method="content", minutes=1)
+
+
+def test_senses_of_a_phrase(tiny_bert):
+    texts = ["art1 law1 sea1", "art1\nlaw1 sea2", "sea3 ART1  law1", "Art1 law1 sea1", "art1 law11"]
+    assert ownwords.senses("art1 law1", texts, transformer=tiny_bert)["found"] == 4
+    with pytest.raises(InputError, match="Only 3 of the uses differ"):
+        ownwords.senses("art1 law1", texts, transformer=tiny_bert, count=3)
 
 
 def test_the_senses_page(tiny_bert, prose, tmp_path, cli, open_page):

@@ -70,7 +70,7 @@ class TextEncoder(TextTransformer):
             check_target(kept := Path(kept))
         run = Run.of(*running, checkpoint=kept)
         model, epochs = train_encoder(method, as_texts(X), options, run)
-        if kept is not None:
+        if kept is not None and epochs and isinstance(model, Standalone):  # Else it went unused.
             remove_checkpoint(kept)
         self.epochs_ = list(map(asdict, epochs))
         return self._adopt(model)

@@ -163,9 +163,9 @@ def choose_candidates(names: list[str], asked: Asked, wide: bool = False) -> lis
         "epochs": asked.epochs is None or any(c.trains for c in found),
     }
     if idle := [option for option, used in uses.items() if not used]:
-        raise InputError(
-            f"None of these candidates has {idle[0]}. Leave that out, or add --method nbow."
-        )
+        whole_ones = idle[0] == "epochs" and any(c.method.takes in _WHOLE for c in found)
+        remedy = "--update tuned" if whole_ones else "--method nbow"
+        raise InputError(f"None of these candidates has {idle[0]}. Leave it out, or add {remedy}.")
     if asked.sources and not any(candidate.source for candidate in found):
         raise InputError(
             "No candidate would use the vectors. Add --method mean, or --method nbow with a "

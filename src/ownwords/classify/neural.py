@@ -73,7 +73,8 @@ class Neural(Frozen):
         self.tuned, labelled = candidate.trains, material.labelled
         self.encoder = encoder = self.prepare(material, candidate, self.run, workers)
         encoder.device = self.run.device
-        material.warn(encoder.misfit(labelled.texts[:: max(len(labelled) // 500, 1)]))
+        if candidate.encoder is not None:
+            material.warn(encoder.misfit(labelled.texts[:: max(len(labelled) // 500, 1)]))
 
         def store() -> None:
             from ownwords.encoders.feature_cache import FeatureCache

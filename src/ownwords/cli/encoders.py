@@ -143,7 +143,7 @@ def train(
         if follower:
             return
         encoder.save(output)
-        if kept is not None:
+        if kept is not None and epochs:  # Without an epoch, it would be another run's.
             remove_checkpoint(kept)
     dim = getattr(encoder, "dim", None) or getattr(encoder, "width", None)
     result = {"method": method, "dim": dim, "output": str(output)}

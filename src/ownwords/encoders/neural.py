@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from ownwords.encoders.standalone import Standalone
-from ownwords.nets.devices import choose_device, using_threads
+from ownwords.nets.devices import choose_device, use_full_precision, using_threads
 from ownwords.nets.network import Network
 from ownwords.runtime.arrays import Array, Floats, Ints
 from ownwords.runtime.threads import SERIAL, Workers
@@ -27,6 +27,7 @@ class NeuralEncoder(Standalone):
     def placed(self) -> Network:
         """Return the network on its device, ready to encode."""
         device = choose_device(self.device)
+        use_full_precision(device)
         with _MOVING:
             if self.network.device.type != device.type or self.network.device.index != device.index:
                 self.network.to(device)

@@ -29,7 +29,7 @@ def open_transformer(source: Any) -> Standalone:
     if isinstance(source, Standalone) or folder_kind(source) is not None:
         encoder = source if isinstance(source, Standalone) else Standalone.load(source)
         if encoder.type != "transformer":
-            raise InputError(f"That {encoder.method} encoder is no transformer. Use --encoder.")
+            raise InputError(f"That {encoder.method} encoder is no transformer. Give one that is.")
         return encoder
     if (fetch := files_of(source)) is None:
         raise InputError(

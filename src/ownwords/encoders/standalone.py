@@ -105,4 +105,5 @@ class Standalone:
 
 
 def _without(text: str, word: str) -> str:
-    return _WORD.sub(lambda match: "" if match[0].lower() == word else match[0], text)
+    """Leave an unknown token in its place, or all later words would shift under a CNN's stride."""
+    return _WORD.sub(lambda match: "\ufffd" if match[0].lower() == word else match[0], text)

@@ -38,17 +38,24 @@ def options_of(method: str) -> tuple[str, ...]:
     return tuple(trainer.takes)
 
 
-def train_encoder(method: str, texts: Iterable[str], given: Mapping[str, Any], run: Run) -> Trained:
-    """Read `texts` once and train. Options that are None take the method's default."""
-    trainer, takes = find_method("encoder", method).load(), options_of(method)
+def checked_options(method: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return those that are not None."""
+    takes = options_of(method)
     options = {name: _checked(name, value) for name, value in given.items() if value is not None}
     if odd := [name for name in options if name not in takes]:
         raise InputError(
             f"The method {method} has no option {odd[0]}. Leave it out; it has: {', '.join(takes)}."
         )
+    return options
+
+
+def train_encoder(method: str, texts: Iterable[str], given: Mapping[str, Any], run: Run) -> Trained:
+    """Read `texts` once and train. Options that are None take the method's default."""
+    trainer, options = find_method("encoder", method).load(), checked_options(method, given)
     tokenizer, vectors = options.pop("tokenizer", None), options.pop("vectors", None)
     if isinstance(vectors, str | Path):
         dim = options.get("dim" if isinstance(trainer, Trainer) else "word_dim")
+        dim = dim if str(vectors).lower().endswith(".zip") else None  # It picks among the files.
         vectors = WordVectors.load(vectors, dim=dim, threads=run.threads)
     elif not isinstance(vectors, WordVectors | None):
         raise InputError(

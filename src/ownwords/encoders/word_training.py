@@ -73,6 +73,8 @@ def _train(texts: Iterable[str], request: Request) -> Trained:
         remedy = "Give some with --vectors" if given is None else "Leave them out, or --start"
         need = "needs" if given is None else "takes no"
         raise InputError(f"The {plan.start} start {need} vectors. {remedy}.")
+    if given is not None and options.get("word_dim", given.dim) != given.dim:
+        raise InputError(f"The starting vectors have {given.dim} dimensions. Leave word_dim out.")
     choose_device(request.run.device)
     corpus = request.read(texts)
     check_enough(corpus.offsets)

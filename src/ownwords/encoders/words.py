@@ -107,7 +107,10 @@ class WordEncoder(NeuralEncoder):
             raise ValueError("it has no tokenizer, or no room for words")
         specials = check_array(state["specials"], "float32", FIRST_WORD, shape.table_dim)
         table = np.concatenate([specials, vectors.vectors])
-        with seeded(0):
-            network = build_network(shape, table)
+        try:
+            with seeded(0):
+                network = build_network(shape, table)
+        except (RuntimeError, ZeroDivisionError) as error:
+            raise ValueError("its network has impossible sizes") from error
         restore(network, {**state["weights"], _TABLE: table})
         return cls(vectors.tokenizer, vectors.vocabulary, network)

@@ -36,6 +36,12 @@ def half_pays(device: torch.device) -> bool:
     return device.type == "cpu" and native()
 
 
+def use_full_precision(device: torch.device) -> None:
+    """cuDNN rounds float32 to TF32 by default. This holds for the whole process."""
+    if device.type == "cuda":
+        torch.backends.cudnn.allow_tf32 = False
+
+
 @contextmanager
 def using_threads(count: int) -> Iterator[None]:
     before = torch.get_num_threads()

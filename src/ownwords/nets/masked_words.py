@@ -45,6 +45,7 @@ class MaskedWords(Pretraining):
         """`heads` are the checkpoint's own, if it has any. `ordinary` lists the real tokens."""
         super().__init__(paragraphs, batch, seed)
         self.network, self.mask_id, self.ordinary = network, mask_id, ordinary
+        self.longest = int(paragraphs.sizes.max())
         self.heads = BertPreTrainingHeads(network.model.config)
         for layer in self.heads.predictions.transform.dense, self.heads.seq_relationship:
             torch.nn.init.trunc_normal_(layer.weight, std=0.02, a=-0.04, b=0.04)
@@ -71,7 +72,7 @@ class MaskedWords(Pretraining):
         )
         bounds = source.sentences(other := source[rivals[unlike.argmin()]], random)
         start = min(bounds[1:-1], key=lambda bound: abs(len(other) - bound - len(ids) + cut))
-        return ids[:cut], other[start:][: self.network.length - 1 - cut], np.array(1)
+        return ids[:cut], other[start:][: self.longest - cut], np.array(1)
 
     def measure(self, source: Paragraphs, rows: Ints, random: np.random.Generator) -> torch.Tensor:
         opening, closing = self.network.reading.before[0], self.network.reading.after[0]

@@ -15,7 +15,10 @@ from ownwords.runtime.arrays import Ints
 
 ACTIVATIONS = {"Identity": nn.Identity, "Tanh": nn.Tanh, "ReLU": nn.ReLU, "GELU": nn.GELU}
 POOLINGS = ("cls", "max", "mean", "mean_sqrt_len_tokens", "weightedmean", "lasttoken")
-_BARRED = re.compile("^_|auto_map|quantization|custom_|implementation|kernels|dtype|return_dict")
+_BARRED = re.compile(
+    "^_|auto_map|quantization|custom_|implementation|kernels|backbone|timm|transformers_weights"
+    "|dtype|return_dict"
+)
 _TUNING_TOKENS = 256  # Gradients through more would take too much of a laptop's memory.
 
 
@@ -49,9 +52,12 @@ def hushed() -> Iterator[None]:
 
 
 def plain_config(settings: dict[str, Any]) -> Any:
-    """Build a configuration, without the entries that could name code to fetch or run."""
-    from transformers import AutoConfig
+    """Build a configuration, without the entries that could name anything to fetch or run."""
+    from transformers import CONFIG_MAPPING, AutoConfig
 
+    kind = CONFIG_MAPPING[settings["model_type"]]
+    if kind.sub_configs or not hasattr(kind, "vocab_size"):
+        raise ValueError(f"{settings['model_type']} is not a plain text model")
     kept = {key: value for key, value in settings.items() if not _BARRED.search(key)}
     return AutoConfig.for_model(**kept)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ownwords.classify.embedders import embedder_of
 from ownwords.classify.embedding import embed_texts
-from ownwords.encoders.training import options_of, train_encoder
+from ownwords.encoders.training import checked_options, options_of, train_encoder
 from ownwords.nets.runs import Run, Schedule
 from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.errors import InputError
@@ -39,7 +39,7 @@ class Sweep:
 
     def check(self) -> None:
         for method in self.methods:
-            options_of(method)
+            checked_options(method, self.options)
         for dim in self.dims:
             whole("A size", dim, 2, 2048)
         if not self.methods and (self.dims or any(self.options.values())):
@@ -63,7 +63,7 @@ def _vectors(name: str, model: Any, texts: list[str], run: Run) -> Floats:
     if not callable(model):
         with computing(run.threads) as workers:
             return embed_texts(embedder_of(model, device=run.device), texts, workers)
-    given = model(texts)
+    given = getattr(model, "encode", model)(texts)  # A SentenceTransformer is callable too.
     try:
         found = np.asarray(given.toarray() if hasattr(given, "toarray") else given, np.float32)
     except (TypeError, ValueError, RuntimeError):
@@ -161,8 +161,7 @@ def run_probe(
     if not given and not sweep.methods:
         raise InputError("There is nothing to probe. Give an --encoder, or a --method to train.")
     items = Items.of(texts, whole("The number of paragraphs", paragraphs, LEAST), run.seed)
-    barred = {texts[row] for row in items.sources[items.parts != TRAIN].tolist()}
-    trained = sweep.encoders([text for text in texts if text not in barred], run)
+    trained = sweep.encoders(items.others(texts) if sweep.methods else [], run)
     probe, count, rows, best = _Probe(items, run), len(items.paragraphs), [], list[Floats]()
     for group in (((name, None, model) for name, model in given.items()), trained):
         for name, series, model in group:

@@ -34,7 +34,7 @@ def _uses(word: str, texts: Iterable[str]) -> Iterator[Use]:
     pattern = re.compile(rf"(?<!{edge}){re.escape(word)}(?!{edge})", re.IGNORECASE)
     with task("Finding uses", unit="texts") as progress:
         for text in texts:
-            for sentence in sentences_of(text) if word.lower() in text.lower() else ():
+            for sentence in sentences_of(text) if word.split()[0].lower() in text.lower() else ():
                 if match := pattern.search(sentence):
                     yield Use(sentence, *match.span())
             progress.advance()
@@ -62,6 +62,8 @@ def _grouped(vectors: Floats, wanted: int | None, seed: int) -> tuple[Ints, floa
     from sklearn.metrics import silhouette_score
 
     distinct, tried = len(np.unique(vectors, axis=0)), []
+    if wanted and 1 < wanted >= distinct:
+        raise InputError(f"Only {distinct} of the uses differ. Ask for fewer senses than that.")
     for count in [wanted] if wanted else range(2, min(_MOST_SENSES, distinct // 3) + 1):
         if 1 < count < distinct:
             groups = KMeans(count, n_init=10, random_state=seed).fit_predict(vectors)
@@ -81,6 +83,8 @@ def find_senses(
         raise InputError("The word is empty, or not a string. Give one such as 'bank'.")
     most = whole("The number of uses", most, 2, 10_000)
     count = None if count is None else whole("The number of senses", count, 1, 50)
+    if count is not None and count >= most:
+        raise InputError(f"{count} senses need more than {most} uses. Raise the number of uses.")
     encoder: Any = open_transformer(transformer)
     encoder.device = run.device
     uses, total = _sample(_uses(word, texts), most, run.seed)
