@@ -2,6 +2,7 @@
 
 import platform
 import re
+import sys
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -19,7 +20,8 @@ def _processor() -> str:
 
 
 def describe_machine() -> dict[str, Any]:
-    libraries = {name: version(name) for name in ("ownwords", "numpy", "scipy", "numba")}
+    used = [name for name in ("torch", "transformers") if sys.modules.get(name)]
+    libraries = {name: version(name) for name in ("ownwords", "numpy", "scipy", "numba", *used)}
     system = f"{platform.system()} {platform.machine()}"
     return {
         "date": datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
