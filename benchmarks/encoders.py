@@ -170,7 +170,8 @@ class Bench:
         train, others, test = split(self.data / "ag_news", 0)
         texts = write_rows(self.work / "news.csv", ["text"], zip(others))
         models = {"MiniLM": MINILM}
-        for name, options in (("untrained", ("--epochs", 0)), ("pretrained", ())):
+        lengths = {"untrained": ("--epochs", 0), "pretrained": ("--minutes", self.minutes)}
+        for name, options in lengths.items():
             models[f"small, {name}"] = path = self.work / f"bert {name}"
             command = "encoder", "train", texts, "-o", path, "--method", "bert", *options, *ONE
             self.once(path.name, run, *OWNWORDS, *command)

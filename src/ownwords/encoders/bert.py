@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 _SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
 _SIZES = {"small": (2, 128, 1e-3, 128), "paper": (12, 768, 1e-4, 512)}  # With rate and positions.
 _SEQUENCE = 128
-_SCRATCH_TOKENS, _FURTHER_RATE = 2e7, 1e-4
+_SCRATCH_TOKENS, _FURTHER_RATE = 5e6, 1e-4
 
 
 def word_pieces(corpus: Corpus) -> Tokenizer:

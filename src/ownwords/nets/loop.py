@@ -159,6 +159,7 @@ class _Training:
             number, done = own[at.step], self.progress((at.step + 0.5) / len(own))
             random = np.random.default_rng([*seed, 1 + number])
             self.step(batches[number], random, self.schedule.rate_at(done))
+            done = min(self.progress(at.step / len(own)), 1)
             shown.advance(done - shown.done, f"epoch {seed[1] + 1}, loss {at.loss / at.step:.3f}")
         at.epochs.append(Epoch(at.loss / at.step, self.validate(), at.seconds))
         at.step, at.loss, at.seconds = 0, 0.0, 0.0
