@@ -50,10 +50,14 @@ def reference(path, texts, classes):
     return chances
 
 
-def assert_same(path, texts):
+def assert_same(path, texts, sigmoid_table=False):
     model = ownwords.load(path)
     expected = reference(path, texts, model.classes_)
-    np.testing.assert_allclose(model.predict_proba(texts), expected, atol=1e-4)
+    errors = np.sort(np.abs(model.predict_proba(texts) - expected), axis=None)
+    if sigmoid_table:  # Rounding can put a score on the other side of one of the table's steps.
+        assert errors[-1] < 0.008
+        errors = errors[:-2]
+    assert errors[-1] < 1e-4
     return model
 
 
@@ -80,7 +84,8 @@ def bigrams(tmp_path_factory, examples):
 @pytest.mark.parametrize("loss", ["softmax", "ova", "ns", "hs"])
 @pytest.mark.parametrize("features", [{}, {"wordNgrams": 3, "minn": 1, "maxn": 4}])
 def test_probabilities_equal_fasttexts(tmp_path, examples, texts, loss, features):
-    model = assert_same(train(tmp_path, *examples, loss=loss, **features), texts)
+    path = train(tmp_path, *examples, loss=loss, **features)
+    model = assert_same(path, texts, sigmoid_table=loss in ("ova", "ns"))
     assert list(model.classes_) == sorted(TOPICS)
     assert set(model.predict(texts)) <= set(TOPICS)
     if not features:

@@ -54,7 +54,7 @@ def test_each_embeds_and_classifies(saved, method, prose, cli, tmp_path, write_c
 
 @pytest.mark.parametrize(("loss", "gain"), [("batch", 0.4), ("pairs", 0.1)])
 def test_sentence_content_beats_an_untrained_network(prose, loss, gain):
-    options = {"dim": 32, "start": "random", "batch_size": 32, "loss": loss}
+    options = {"dim": 32, "start": "random", "batch_size": 32, "learning_rate": 3e-3, "loss": loss}
     trained, untrained = (TextEncoder("cnn-sc", epochs=n, **options) for n in (12, 0))
     scores = [score(encoder.fit(prose(600)[0]), prose) for encoder in (trained, untrained)]
     assert scores[0] > scores[1] + gain

@@ -1,6 +1,6 @@
 """What our scikit-learn transformers share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import Any
 
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -16,7 +16,8 @@ class TextTransformer(TransformerMixin, BaseEstimator):
                 setattr(self, name, value)
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> Floats:
-        texts = list(as_texts(X))  # An iterator can be read only once.
+        # An iterator may be readable only once. A column is passed on whole, to keep its index.
+        texts = X if isinstance(X, Sized) else list(as_texts(X))
         return self.fit(texts).transform(texts)
 
     def __sklearn_tags__(self) -> Any:
