@@ -13,8 +13,9 @@ help:
 demo: $(VENV)/.base-installed
 	$(BIN)/ownwords demo
 
+# Two test processes share the cores, so PyTorch's idle threads must sleep, not spin.
 test: $(VENV)/.dev-installed
-	$(BIN)/pytest
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.dev-installed
 	$(BIN)/ruff check
@@ -31,5 +32,5 @@ $(VENV)/.base-installed: pyproject.toml | $(BIN)/pip
 	@touch $@
 
 $(VENV)/.dev-installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --editable ".[dev]"
 	@touch $@ $(VENV)/.base-installed
