@@ -87,7 +87,7 @@ def _sentence(winner: str, baseline: str, counts: list[int], curves: dict[str, l
         return f"With {counts[0]:,} labels {winner} scores {scores[0]:.1%}."
     gain = 100 * (scores[-1] - scores[-2])
     step = f"Going from {counts[-2]:,} labels to {counts[-1]:,}"
-    return f"{''.join(sentences)}{step} changed the winner's score by {gain:+.1f} points."
+    return f"{''.join(sentences)}{step} changed the winner's score by {gain:+z.1f} points."
 
 
 def label_curves(study: Study, assessed: Assessment, counts: list[int]) -> dict[str, Any] | None:

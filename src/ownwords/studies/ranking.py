@@ -76,7 +76,7 @@ class Gap:
         return self.high < 0
 
     def __str__(self) -> str:
-        size, low, high = (f"{100 * value:+.1f}" for value in (self.size, self.low, self.high))
+        size, low, high = (f"{100 * value:+z.1f}" for value in (self.size, self.low, self.high))
         return f"{size} points (likely {low} to {high})"
 
 

@@ -14,7 +14,7 @@ _FEW_ROWS = 100
 
 def _points(standing: Standing) -> str:
     low, high = (100 * end for end in standing.behind_interval)
-    return f"{100 * standing.behind:.1f} points (likely {low:.1f} to {high:.1f})"
+    return f"{100 * standing.behind:z.1f} points (likely {low:z.1f} to {high:z.1f})"
 
 
 def _called(standing: Standing) -> str:
@@ -29,7 +29,8 @@ def verdict(standings: list[Standing], metric: str, rows: int) -> str:
     majority = next(standing for standing in others if not standing.members)
     rivals = [standing for standing in others if len(standing.members) == 1]
     low, high = winner.interval
-    result = f"{winner.score:.1%} {METRICS[metric]} (likely {low:.0%} to {high:.0%})"
+    style = ".1%" if high - low < 0.02 else ".0%"  # Whole points would hide a narrow interval.
+    result = f"{winner.score:.1%} {METRICS[metric]} (likely {low:{style}} to {high:{style}})"
     if not majority.clearly_behind:
         imbalanced = metric == "accuracy" and majority.score > 0.8
         advice = "Label more texts, and check the labels."
