@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ownwords.api.comparison import Comparison, compare
     from ownwords.api.embedder import TextEmbedder
     from ownwords.api.encoder import TextEncoder
+    from ownwords.api.language_model import LanguageModel
     from ownwords.api.loading import load
     from ownwords.api.probing import probe, senses
     from ownwords.api.trainers import CBOW, Doc2VecC, GloVe, SkipGram, Subword
@@ -23,6 +24,7 @@ __all__ = [
     "Doc2VecC",
     "GloVe",
     "InputError",
+    "LanguageModel",
     "SkipGram",
     "Subword",
     "TextClassifier",
@@ -40,6 +42,7 @@ _HOMES = {
     **dict.fromkeys(["CBOW", "Doc2VecC", "GloVe", "SkipGram", "Subword"], "api.trainers"),
     **dict.fromkeys(["probe", "senses"], "api.probing"),
     "InputError": "runtime.errors",
+    "LanguageModel": "api.language_model",
     "TextClassifier": "api.classifier",
     "TextEmbedder": "api.embedder",
     "TextEncoder": "api.encoder",

@@ -51,6 +51,7 @@ class TextEncoder(TextTransformer):
         loss: str | None = None,
         pooling: str | None = None,
         transformer: str | Path | None = None,
+        language_model: Any = None,
         learning_rate: float | None = None,
         batch_size: int | None = None,
         tokenizer: str | None = None,

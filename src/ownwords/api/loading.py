@@ -7,7 +7,7 @@ from ownwords.files.folder import damaged_if_invalid, folder_kind
 
 
 def load(path: str | Path) -> Any:
-    """Open a saved classifier, encoder or word vectors, or a supervised fastText model.
+    """Open a saved classifier, encoder, language model or word vectors, or a fastText classifier.
 
     Arrays are memory-mapped, and no code is run.
     """
@@ -17,6 +17,10 @@ def load(path: str | Path) -> Any:
 
         encoder = Standalone.load(path)
         return TextEncoder(encoder.method)._adopt(encoder)
+    if kind == "language-model":
+        from ownwords.api.language_model import LanguageModel
+
+        return LanguageModel.load(path)
     if kind == "vectors":
         from ownwords.vectors.word_vectors import WordVectors
 

@@ -47,13 +47,21 @@ def name_for(item: Any, otherwise: str, taken: Sequence[str]) -> str:
 
 def open_given(item: Any, role: str, options: Mapping[str, Any]) -> "WordVectors | Standalone":
     """Open a path or take an object, given as "vectors", an "encoder" or a "transformer"."""
-    from ownwords.encoders.opening import open_encoder, open_transformer, unwrapped
+    from ownwords.encoders.opening import (
+        encoder_of_language_model,
+        open_encoder,
+        open_transformer,
+        unwrapped,
+    )
     from ownwords.encoders.standalone import Standalone
+    from ownwords.lm.model import Model
     from ownwords.vectors.word_vectors import WordVectors
 
     item = unwrapped(item)
     if role == "transformer":
         return open_transformer(item)
+    if role == "encoder" and isinstance(item, Model):
+        return encoder_of_language_model(item)
     if isinstance(item, WordVectors) or (role == "encoder" and isinstance(item, Standalone)):
         return item
     if not isinstance(item, str | Path):

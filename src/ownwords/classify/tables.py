@@ -8,12 +8,11 @@ import numpy as np
 from ownwords.classify.predictions import Predictions
 from ownwords.classify.predictors import Predictor
 from ownwords.classify.targets import SEPARATOR
-from ownwords.files.cells import Row, cell_text, fold, quote_all
+from ownwords.files.cells import Row, cell_text
 from ownwords.files.tables import Table
 from ownwords.files.writers import Writer
 from ownwords.runtime.batches import batches
 from ownwords.runtime.cluster import distributed, map_part
-from ownwords.runtime.errors import InputError
 from ownwords.runtime.options import whole
 from ownwords.runtime.progress import task
 from ownwords.runtime.threads import computing
@@ -33,13 +32,7 @@ class Layout:
         ranks = range(2, min(whole("--top-k", self.top_k), len(model.classes)) + 1)
         others = [f"{name}_{rank}" for rank in ranks for name in ("prediction", "confidence")]
         names = ["prediction", "confidence", "note", *others, *["explanation"] * self.explain]
-        added, taken = [self.prefix + name for name in names], set(map(fold, table.columns))
-        if clashes := [name for name in added if fold(name) in taken]:
-            raise InputError(
-                f"{table.name} already has a column {quote_all(clashes)}. Give the new columns "
-                f"other names with, say, --prefix {self.prefix}model_."
-            )
-        return [*table.columns, *added]
+        return table.columns_with(names, self.prefix)
 
     def cells(self, found: Predictions) -> list[list[Any]]:
         """Return the added columns."""

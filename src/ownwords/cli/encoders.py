@@ -57,11 +57,13 @@ class Training:
     word_dim
         Numbers in a row of a network's table (100).
     loss
-        cnn-sc: batch, the default, picks a paragraph out of many; pairs is the paper's classifier.
+        Sentence content: batch, the default, picks a paragraph out of many; pairs is the paper's.
     pooling
         Whether a CNN's top layer reads pooled features (cnn-sc) or each of its positions (cnn-r).
     transformer
         bert: a hub name or a folder to continue from. Without it, training starts from scratch.
+    language_model
+        lstm-sc: an LSTM saved by `lm train` to continue from.
     learning_rate
         The highest learning rate.
     batch_size
@@ -89,6 +91,7 @@ class Training:
     loss: Literal["batch", "pairs"] | None = None
     pooling: Literal["pooled", "positions"] | None = None
     transformer: str | None = None
+    language_model: str | None = None
     learning_rate: float | None = None
     batch_size: int | None = None
     window: int | None = None
@@ -124,7 +127,7 @@ def train(
     output
         The folder to save the encoder in.
     method
-        content, doc2vecc, cnn-sc, cnn-r, lstm-r or bert; see `ownwords methods`.
+        content, doc2vecc, cnn-sc, cnn-r, lstm-r, lstm-sc or bert; see `ownwords methods`.
     """
     from ownwords.encoders.training import options_of, train_encoder
     from ownwords.files.folder import check_target

@@ -11,7 +11,7 @@ from typing import Any
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 import ownwords
-from ownwords.cli import classify, demo, embed, encoders, fitting, methods, vectors
+from ownwords.cli import classify, demo, embed, encoders, fitting, language_models, methods, vectors
 from ownwords.cli.terminal import complain, restore_cursor
 from ownwords.runtime.errors import InputError
 
@@ -36,7 +36,7 @@ COMMANDS: list[Any] = [
 ]
 for place, command in enumerate(COMMANDS):
     app.command(command, sort_key=place)
-for place, group in enumerate([vectors.app, encoders.app], len(COMMANDS)):
+for place, group in enumerate([vectors.app, encoders.app, language_models.app], len(COMMANDS)):
     group.sort_key = place
     app.command(group)
 

@@ -6,7 +6,7 @@ from ownwords.cli.options import Json
 from ownwords.cli.terminal import answer, say, show_table
 from ownwords.runtime.methods import METHODS
 
-_COMMANDS = {"classify": "fit", "vectors": "vectors train", "encoder": "encoder train"}
+_COMMANDS = {"classify": "fit", **{job: f"{job} train" for job in ("vectors", "encoder", "lm")}}
 
 
 def _show(rows: list[dict[str, Any]]) -> None:

@@ -1,6 +1,5 @@
 """An encoder that is a PyTorch network with a tokeniser."""
 
-import threading
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Self
@@ -9,12 +8,10 @@ import numpy as np
 import torch
 
 from ownwords.encoders.standalone import Standalone
-from ownwords.nets.devices import choose_device, use_full_precision, using_threads
+from ownwords.nets.devices import placed, using_threads
 from ownwords.nets.network import Network
 from ownwords.runtime.arrays import Array, Floats, Ints
 from ownwords.runtime.threads import SERIAL, Workers
-
-_MOVING = threading.Lock()
 
 
 class NeuralEncoder(Standalone):
@@ -26,12 +23,8 @@ class NeuralEncoder(Standalone):
 
     def placed(self) -> Network:
         """Return the network on its device, ready to encode."""
-        device = choose_device(self.device)
-        use_full_precision(device)
-        with _MOVING:
-            if self.network.device.type != device.type or self.network.device.index != device.index:
-                self.network.to(device)
-        return self.network.eval() if self.network.training else self.network
+        placed(self.network, self.device)
+        return self.network
 
     def embed(self, texts: Sequence[str], workers: Workers = SERIAL) -> Floats:
         """Always in float32: at half precision, batch mates would show in the rounding."""

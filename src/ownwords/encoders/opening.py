@@ -6,6 +6,7 @@ from typing import Any
 
 from ownwords.encoders.standalone import KIND, Standalone
 from ownwords.files.folder import folder_kind
+from ownwords.lm.model import KIND as LANGUAGE_MODEL
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.extras import require
 from ownwords.vectors.formats.hub import files_of
@@ -14,7 +15,7 @@ from ownwords.vectors.word_vectors import WordVectors
 
 
 def unwrapped(given: Any) -> Any:
-    """Return the model inside a fitted `TextEncoder`, and anything else as it is."""
+    """Return the model inside a `TextEncoder` or `LanguageModel`, and anything else as it is."""
     return given._trained() if hasattr(given, "_trained") else given
 
 
@@ -47,9 +48,20 @@ def _is_transformer(source: str | Path) -> bool:
     return False  # The reader of vectors has the message for it.
 
 
+def encoder_of_language_model(source: Any, unit: bool = False) -> Standalone:
+    from ownwords.lm.training import open_lstm
+
+    model = open_lstm(unwrapped(source))
+    from ownwords.encoders.words import WordEncoder
+
+    return WordEncoder.of_language_model(model, unit)
+
+
 def open_encoder(source: str | Path, **opening: Any) -> Standalone | WordVectors:
     """The options are those of `WordVectors.load`."""
-    kind = folder_kind(source)
+    if (kind := folder_kind(source)) == LANGUAGE_MODEL:
+        refuse_opening(source, "a language model", opening)
+        return encoder_of_language_model(source)
     if kind != KIND and (kind is not None or not _is_transformer(source)):
         return WordVectors.load(source, **opening)
     refuse_opening(source, "an encoder", opening)

@@ -1,7 +1,6 @@
 """From texts and options to a finished encoder, for every method."""
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from ownwords.encoders.standalone import Standalone
@@ -13,7 +12,7 @@ from ownwords.runtime.options import one_of, positive, whole
 from ownwords.runtime.threads import computing
 from ownwords.vectors.training.job import Trainer
 from ownwords.vectors.training.train import train_vectors
-from ownwords.vectors.word_vectors import WordVectors
+from ownwords.vectors.word_vectors import as_vectors
 
 _CHOICES = {
     "size": ("small", "paper"),
@@ -53,14 +52,9 @@ def train_encoder(method: str, texts: Iterable[str], given: Mapping[str, Any], r
     """Read `texts` once and train. Options that are None take the method's default."""
     trainer, options = find_method("encoder", method).load(), checked_options(method, given)
     tokenizer, vectors = options.pop("tokenizer", None), options.pop("vectors", None)
-    if isinstance(vectors, str | Path):
+    if vectors is not None:
         dim = options.get("dim" if isinstance(trainer, Trainer) else "word_dim")
-        dim = dim if str(vectors).lower().endswith(".zip") else None  # It picks among the files.
-        vectors = WordVectors.load(vectors, dim=dim, threads=run.threads)
-    elif not isinstance(vectors, WordVectors | None):
-        raise InputError(
-            f"Vectors cannot be a {type(vectors).__name__}. Give a path or WordVectors."
-        )
+        vectors = as_vectors(vectors, dim, run.threads)
     if isinstance(trainer, Trainer):
         start = {"init": vectors, "update": options.pop("update", "tuned"), "tokenizer": tokenizer}
         return train_vectors(trainer, texts, options, **start, seed=run.seed, threads=run.threads)

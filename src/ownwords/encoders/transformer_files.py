@@ -1,54 +1,23 @@
-"""Open a transformer from a folder or the hub: safetensors only, and none of its own code."""
+"""Make an encoder of a transformer's files, read as sentence-transformers would read them."""
 
 import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from safetensors import safe_open
 from safetensors.torch import load_file
 from tokenizers import Tokenizer, normalizers
 
 from ownwords.encoders.transformer import TransformerEncoder
-from ownwords.nets.devices import seeded
-from ownwords.nets.transformer import POOLINGS, Reading, Transformer, hushed, plain_config
+from ownwords.nets.transformer import POOLINGS, Reading, Transformer
+from ownwords.nets.transformer_files import opening, read_model, weight_files
 from ownwords.runtime.arrays import Array
 from ownwords.runtime.errors import InputError
 from ownwords.vectors.formats.hub import Fetch, read_json
 
-_TOKENIZER_FILES = ("tokenizer_config.json", "special_tokens_map.json", "tokenizer.json")
-_OLDER_FILES = ("vocab.txt", "vocab.json", "merges.txt", "added_tokens.json")
 _OLD_NAMES = {"cls": "cls_token", **{m: f"{m}_tokens" for m in ("max", "mean", "weightedmean")}}
 _LONGEST = 512  # Attention's cost grows with the square of a window.
-
-
-def read_transformer(name: str, fetch: Fetch) -> TransformerEncoder:
-    try:
-        with hushed(), seeded(0):
-            return _read(name, fetch)
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # The libraries raise all kinds, plain Exception too.
-        cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
-        raise InputError(
-            f"The transformer {name} is damaged, or of a kind that cannot be used ({cause}). "
-            "Download it again, or choose another."
-        ) from error
-
-
-def _weights(name: str, fetch: Fetch, prefix: str) -> list[Path]:
-    if (whole := fetch(f"{prefix}model.safetensors")) is not None:
-        return [whole]
-    index = read_json(fetch, f"{prefix}model.safetensors.index.json") or {"weight_map": {}}
-    files = sorted(set(index["weight_map"].values()))
-    parts = [re.fullmatch(r"[\w.-]+\.safetensors", f) and fetch(prefix + f) for f in files]
-    if not parts or not all(parts):
-        raise InputError(
-            f"{name} has no {prefix}model.safetensors. A pytorch_model.bin is a pickle, which "
-            "could run code, so it is never opened. Get a copy with safetensors weights."
-        )
-    return [part for part in parts if part]
 
 
 def _modules(name: str, fetch: Fetch) -> list[tuple[str, str]]:
@@ -82,37 +51,16 @@ def _heads(files: list[Path]) -> dict[str, Array]:
     return heads
 
 
-def _model(name: str, fetch: Fetch, prefix: str) -> tuple[Any, Any, dict[str, Array]]:
-    from transformers import MODEL_MAPPING, AutoTokenizer
-
-    if (path := fetch(f"{prefix}config.json")) is None:
-        raise InputError(
-            f"{name} has no config.json. Give a transformer's folder, or its hub name."
-        )
-    settings = read_json(fetch, f"{prefix}config.json")
-    if "auto_map" in settings or (config := plain_config(settings)).is_encoder_decoder:
-        raise InputError(
-            f"{name} brings code of its own, which is never run, or is an encoder-decoder. Choose "
-            "a model such as sentence-transformers/all-MiniLM-L6-v2."
-        )
-    if not [fetch(prefix + file) for file in _TOKENIZER_FILES][-1] and not any(
-        [fetch(prefix + file) for file in _OLDER_FILES]  # noqa: C419 (all must be fetched)
-    ):
-        raise InputError(f"{name} has no tokenizer.json. Save its tokenizer into the same folder.")
-    files, local = _weights(name, fetch, prefix), {"config": config, "local_files_only": True}
-    kind: Any = MODEL_MAPPING[type(config)]
-    model, report = kind.from_pretrained(
-        path.parent, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **local
-    )
-    if lacking := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
-        raise ValueError(f"it lacks {len(lacking)} weights, such as {lacking[0]}")
-    tokenizer = AutoTokenizer.from_pretrained(path.parent, trust_remote_code=False, **local)
-    return model, tokenizer, _heads(files)
+def read_transformer(name: str, fetch: Fetch) -> TransformerEncoder:
+    with opening(name):
+        return _read(name, fetch)
 
 
 def _read(name: str, fetch: Fetch) -> TransformerEncoder:
+    from transformers import MODEL_MAPPING
+
     modules = _modules(name, fetch)
-    model, wrapper, heads = _model(name, fetch, modules[0][1])
+    model, wrapper, files = read_model(name, fetch, modules[0][1], MODEL_MAPPING)
     own = read_json(fetch, f"{modules[0][1]}sentence_bert_config.json") or {}
     overall = read_json(fetch, "config_sentence_transformers.json") or {}
     configs = [(k, p, read_json(fetch, f"{p}config.json")) for k, p in modules[1:] if k[0] != "N"]
@@ -148,7 +96,7 @@ def _read(name: str, fetch: Fetch) -> TransformerEncoder:
     )
     network = Transformer(model, reading)
     for linear, (_, prefix, _) in zip(list(network.dense)[::2], layers, strict=True):
-        stored = load_file(_weights(name, fetch, prefix)[0])
+        stored = load_file(weight_files(name, fetch, prefix)[0])
         linear.load_state_dict({key.removeprefix("linear."): v for key, v in stored.items()})
     specials = {"unknown": wrapper.unk_token_id, "mask": wrapper.mask_token_id}
-    return TransformerEncoder(tokenizer, network, specials, heads)
+    return TransformerEncoder(tokenizer, network, specials, _heads(files))

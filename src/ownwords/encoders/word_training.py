@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ownwords.encoders.opening import encoder_of_language_model
 from ownwords.encoders.trainer import TIMING, EncoderTrainer, Request, Trained
 from ownwords.encoders.words import WordEncoder
 from ownwords.nets.devices import choose_device, seeded
@@ -22,16 +23,30 @@ from ownwords.vectors.starts import starting_vectors
 from ownwords.vectors.word_vectors import WordVectors
 
 # By method: the learning rate, the batch, and about how many tokens training passes over.
-_SMALL = {"cnn-sc": (5e-4, 64, 4e7), "cnn-r": (1e-3, 32, 3e7), "lstm-r": (2e-3, 64, 1.5e7)}
-_PAPER = {"cnn-sc": (2e-4, 32, 100), "cnn-r": (1e-5, 32, 20), "lstm-r": (2e-4, 32, 20)}  # Epochs.
+_SMALL = {
+    "cnn-sc": (5e-4, 64, 4e7),
+    "cnn-r": (1e-3, 32, 3e7),
+    "lstm-r": (2e-3, 64, 1.5e7),
+    "lstm-sc": (1e-3, 64, 1.5e7),
+}
+_PAPER = {  # With epochs in place of tokens.
+    "cnn-sc": (2e-4, 32, 100),
+    "cnn-r": (1e-5, 32, 20),
+    "lstm-r": (2e-4, 32, 20),
+    "lstm-sc": (2e-4, 32, 20),
+}
 _MOST_EPOCHS = 40
 
 
 def _shape(request: Request) -> Shape:
     given, fields = request.options, {"dim": "dim", "word_dim": "table_dim", "pooling": "pooling"}
     shape = (PAPER if given.get("size") == "paper" else SMALL)[request.method]
-    unit = request.method == "cnn-sc" and given.get("loss", "batch") == "batch"
-    return replace(shape, unit=unit, **{fields[k]: given[k] for k in fields if k in given})
+    changes = {fields[name]: given[name] for name in fields if name in given}
+    return replace(shape, unit=_is_unit(request), **changes)
+
+
+def _is_unit(request: Request) -> bool:
+    return request.method.endswith("-sc") and request.options.get("loss", "batch") == "batch"
 
 
 def _objective(encoder: WordEncoder, corpus: Corpus, request: Request, batch: int) -> Objective:
@@ -41,7 +56,7 @@ def _objective(encoder: WordEncoder, corpus: Corpus, request: Request, batch: in
     paragraphs = Paragraphs.of(corpus.tokens, corpus.offsets, rows, ends, network.length)
     common = network, paragraphs, options.get("batch_size", batch), request.run.seed
     with seeded(request.run.seed):
-        if request.method != "cnn-sc":
+        if request.method.endswith("-r"):
             return Reconstruction(*common, options.get("size") == "paper")
         return (Pairs if options.get("loss") == "pairs" else InBatch)(*common)
 
@@ -50,6 +65,12 @@ def pretrain(
     corpus: Corpus, plan: TablePlan, start: WordVectors | None, request: Request
 ) -> tuple[WordEncoder, list[Epoch]]:
     encoder = WordEncoder.untrained(corpus, _shape(request), plan, start, request.run.seed)
+    return _pretrain(encoder, corpus, request)
+
+
+def _pretrain(
+    encoder: WordEncoder, corpus: Corpus, request: Request
+) -> tuple[WordEncoder, list[Epoch]]:
     if request.options.get("size") == "paper":
         rate, batch, epochs = _PAPER[request.method]
         schedule = request.schedule(epochs, rate, patience=5, warm_up=0, decay=False)
@@ -60,13 +81,26 @@ def pretrain(
     encoder.network.table.hold(encoder.moving)
     objective = _objective(encoder, corpus, request, batch)
     history = train(objective, schedule, request.run, f"Training {request.method}", log_epoch)
-    del encoder.moving  # Fine-tuning moves everything.
+    vars(encoder).pop("moving", None)  # Fine-tuning moves everything.
     encoder.method, encoder.device = request.method, request.run.device
     return encoder, history
 
 
+def _continue(texts: Iterable[str], request: Request) -> Trained:
+    settled = {*request.options, *filter(vars(request).get, ["tokenizer", "vectors"])}
+    if odd := sorted(settled - {"language_model", "loss", *TIMING}):
+        raise InputError(f"The language model settles {odd[0]}. Leave that option out.")
+    encoder = encoder_of_language_model(request.options["language_model"], _is_unit(request))
+    assert isinstance(encoder, WordEncoder)
+    corpus = Corpus.build(texts, encoder.tokenizer, request.workers)
+    check_enough(corpus.offsets)
+    return _pretrain(encoder, corpus, request)
+
+
 def _train(texts: Iterable[str], request: Request) -> Trained:
     given, options = request.vectors, request.options
+    if "language_model" in options:
+        return _continue(texts, request)
     usual = "in-domain" if given is None else "pretrained"
     plan = TablePlan(options.get("start", usual), options.get("update", "tuned"))
     if plan.needs_vectors != (given is not None):
@@ -88,3 +122,4 @@ _TAKES = ("size", "dim", "word_dim", "start", "update", "vectors", "tokenizer", 
 CNN_SC = EncoderTrainer(_train, (*_TAKES, "pooling", "loss"))
 CNN_R = EncoderTrainer(_train, (*_TAKES, "pooling"))
 LSTM_R = EncoderTrainer(_train, _TAKES)
+LSTM_SC = EncoderTrainer(_train, (*(t for t in _TAKES if t != "dim"), "language_model", "loss"))

@@ -11,7 +11,7 @@ from ownwords.encoders.products import lengths_of
 from ownwords.nets.devices import seeded
 from ownwords.nets.shapes import FIRST_WORD, PAD, UNKNOWN, Shape
 from ownwords.nets.weights import arrays_of, restore
-from ownwords.nets.words import WordNetwork, build_network
+from ownwords.nets.words import LanguageLayers, WordNetwork, build_network
 from ownwords.runtime.arrays import Array, Ints, check_array
 from ownwords.runtime.progress import listening
 from ownwords.text.corpus import Corpus
@@ -47,7 +47,7 @@ class WordEncoder(NeuralEncoder):
             shape = replace(shape, table_dim=start.dim)
             usual |= start.find(corpus.vocabulary) >= 0
         order = np.argsort(-corpus.counts, kind="stable")
-        words = Vocabulary()
+        words = Vocabulary(["</s>"] * (shape.body == "awd"))
         words.add(corpus.vocabulary.take(order[usual[order]][: shape.words]).spans)
         if start is not None and plan.needs_vectors:
             top = start.vocabulary.take(np.arange(len(start))[:_SPARE])
@@ -66,6 +66,18 @@ class WordEncoder(NeuralEncoder):
             network = build_network(shape, rows)
         encoder = cls(corpus.tokenizer, words, network)
         encoder.moving = plan.moving(listed)
+        return encoder
+
+    @classmethod
+    def of_language_model(cls, model: Any, unit: bool = False) -> Self:
+        """Copy an LSTM language model's input table and layers."""
+        source, tokens = model.network, model.lexicon.tokens
+        rows = np.pad(arrays_of(source.inputs.state_dict())["weight"], ((UNKNOWN, 0), (0, 0)))
+        with seeded(0):
+            network = LanguageLayers(replace(source.shape, unit=unit), rows)
+        network.stack.load_state_dict(source.stack.state_dict())
+        encoder = cls(model.lexicon.tokenizer, tokens.take(np.arange(1, len(tokens))), network)
+        encoder.method = "lstm"
         return encoder
 
     def twin(self) -> Self:

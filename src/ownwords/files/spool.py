@@ -12,9 +12,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ownwords.files.atomic import writing
+from ownwords.files.digests import digest
 from ownwords.runtime.arrays import Array, read_only
 
 MEMORY_LIMIT = 128 << 20
+_PIECE = 1 << 22
 
 
 class Spool:
@@ -52,6 +54,24 @@ class Spool:
             return read_only(np.frombuffer(self._memory, self._dtype)[start:stop])
         offset = start * self._dtype.itemsize
         return read_only(np.memmap(self._file, self._dtype, "r", offset, (stop - start,)))
+
+    def pieces(self, stop: int | None = None) -> Iterator[Array]:
+        stop = self._size if stop is None else stop
+        return (self.read(i, min(i + _PIECE, stop)) for i in range(0, stop, _PIECE))
+
+    def digest(self) -> str:
+        return digest(*map(digest, self.pieces()))
+
+    @classmethod
+    def of(cls, pieces: Iterable[Array], dtype: DTypeLike, limit: int | None = None) -> "Spool":
+        spool = cls(dtype, limit)
+        for piece in pieces:
+            spool.append(piece)
+        return spool
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel to another machine as the values, not as a file of this one."""
+        return self.of, (list(map(np.array, self.pieces())), self._dtype, self._limit)
 
 
 @contextmanager

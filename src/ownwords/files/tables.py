@@ -1,12 +1,12 @@
 """The one way to open a user's file, whatever its format, as a stream of rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from ownwords.files.cells import Grid, Row, cell_text, fold
+from ownwords.files.cells import Grid, Row, cell_text, fold, quote_all
 from ownwords.files.decoding import read_text
 from ownwords.files.delimited import read_delimited
 from ownwords.files.documents import read_fasttext, read_folder, read_lines
@@ -36,6 +36,16 @@ class Table:
         ahead = list(islice(self.rows, count))
         self.rows = chain(ahead, self.rows)
         return ahead
+
+    def columns_with(self, names: Iterable[str], prefix: str) -> list[str]:
+        """Return the header of an output that adds these columns."""
+        added, taken = [prefix + name for name in names], set(map(fold, self.columns))
+        if clashes := [name for name in added if fold(name) in taken]:
+            raise InputError(
+                f"{self.name} already has a column {quote_all(clashes)}. Give the new columns "
+                f"other names with, say, --prefix {prefix}model_."
+            )
+        return [*self.columns, *added]
 
 
 @contextmanager

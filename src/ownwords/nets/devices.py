@@ -11,6 +11,7 @@ from ownwords.nets.runs import check_device
 from ownwords.runtime.errors import InputError
 
 _GENERATOR = threading.RLock()  # PyTorch has one random generator for all threads.
+_MOVING = threading.Lock()
 
 
 def choose_device(name: str) -> torch.device:
@@ -36,10 +37,17 @@ def half_pays(device: torch.device) -> bool:
     return device.type == "cpu" and native()
 
 
-def use_full_precision(device: torch.device) -> None:
-    """cuDNN rounds float32 to TF32 by default. This holds for the whole process."""
-    if device.type == "cuda":
+def placed(network: torch.nn.Module, name: str) -> torch.device:
+    """Move a trained network to a device, ready to be used in full precision."""
+    device, now = choose_device(name), next(network.parameters()).device
+    if device.type == "cuda":  # cuDNN rounds to TF32 by default. This holds for the whole process.
         torch.backends.cudnn.allow_tf32 = False
+    with _MOVING:
+        if (now.type, now.index or 0) != (device.type, device.index or 0):
+            network.to(device)
+        if network.training:
+            network.eval()
+    return device
 
 
 @contextmanager

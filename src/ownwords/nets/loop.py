@@ -18,9 +18,10 @@ from torch import nn
 from ownwords.files.digests import digest
 from ownwords.nets.checkpoints import read_checkpoint, write_checkpoint
 from ownwords.nets.devices import choose_device, half_pays, seeded, using_threads
+from ownwords.nets.optimisers import Average, Optimiser
 from ownwords.nets.runs import Epoch, Run, Schedule
 from ownwords.nets.team import Team, joined
-from ownwords.nets.weights import arrays_of, restore, tensors_of
+from ownwords.nets.weights import arrays_of, restore
 from ownwords.runtime.arrays import Array, Ints
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.progress import Task, task
@@ -41,9 +42,21 @@ def bucketed(sizes: Ints, batch: int, random: np.random.Generator) -> list[Ints]
 
 
 class Objective(nn.Module):
-    """A model with its data and its loss. A submodule may set `rate_factor` for its weights."""
+    """A model with its data and its loss.
 
-    weight_decay = 0.0  # For matrices only.
+    A submodule may set `rate_factor` for its weights, and `thaws_at`: the share of the run for
+    which they stay as they are.
+    """
+
+    weight_decay = 0.0
+    team: Team  # Set by the loop. Process r takes the batches r, r + team.size, and so on.
+
+    def decay_of(self, weight: torch.Tensor) -> float:
+        return self.weight_decay * (weight.ndim > 1)
+
+    def pace(self, batch: Any) -> float:
+        """Return a factor for this batch's learning rate."""
+        return 1.0
 
     def batches(self, random: np.random.Generator) -> Sequence[Any]:
         """Plan one epoch."""
@@ -78,33 +91,22 @@ class _Training:
         if run.checkpoint is not None:
             start = arrays_of(objective.state_dict())
             self.key = digest(objective.identity(), start, asdict(schedule), run.seed, team.size)
-        objective.to(team.device)
-        self.moving = [p for p in objective.parameters() if p.requires_grad]
-        self.optimiser = torch.optim.AdamW(self._groups(), eps=1e-6, fused=True)
+        objective.to(team.device).team = team
+        self.optimiser = Optimiser(objective, schedule)
+        self.average = Average(self.optimiser.moving)
+        if schedule.average_after == 0:
+            self.average.start()
         self.half = half_pays(team.device)
         self.at, self.saved = _Position(), perf_counter()
         self.best: dict[str, Array] | None = None
-
-    def _groups(self) -> list[dict[str, Any]]:
-        factors = {
-            parameter: module.rate_factor
-            for module in self.objective.modules()
-            if hasattr(module, "rate_factor")
-            for parameter in module.parameters()
-        }
-        groups: dict[tuple[Any, float], list[torch.Tensor]] = {}
-        for parameter in self.moving:
-            decay = self.objective.weight_decay * (parameter.ndim > 1)
-            groups.setdefault((factors.get(parameter, 1.0), decay), []).append(parameter)
-        return [{"params": p, "factor": f, "weight_decay": d} for (f, d), p in groups.items()]
 
     def resume(self) -> bool:
         state = None if self.team.rank else read_checkpoint(self.run.checkpoint, self.key)
         if (state := self.team.leaders(state)) is None:
             return False
         restore(self.objective, state["weights"])
-        moments = {int(i): tensors_of(own) for i, own in state["moments"].items()}
-        self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": moments})
+        self.optimiser.restore(state["moments"], self.team.device)
+        self.average.restore(state["average"], self.team.device)
         epochs = [Epoch(**epoch) for epoch in state["at"]["epochs"]]
         self.at, self.best = _Position(**{**state["at"], "epochs": epochs}), state["best"]
         logger.info(f"Resuming after {len(epochs)} epochs and {self.at.step:,} steps.")
@@ -112,10 +114,10 @@ class _Training:
 
     def save(self) -> None:
         if self.run.checkpoint is not None and not self.team.rank:
-            moments = self.optimiser.state_dict()["state"]
             state = {
                 "weights": arrays_of(self.objective.state_dict()),
-                "moments": {str(i): arrays_of(own) for i, own in moments.items()},
+                "moments": self.optimiser.state(),
+                "average": self.average.state(),
                 "best": self.best,
                 "at": asdict(self.at),
             }
@@ -128,22 +130,20 @@ class _Training:
         timed = seconds / (60 * self.schedule.minutes) if self.schedule.minutes else 0.0
         return max((len(self.at.epochs) + within) / self.schedule.epochs, timed)
 
-    def step(self, batch: Any, random: np.random.Generator, rate: float) -> None:
+    def step(self, batch: Any, random: np.random.Generator, done: float) -> None:
         started, device = perf_counter(), self.team.device
         with seeded(int(random.integers(2**62)), device):
             with torch.autocast(device.type, torch.bfloat16, enabled=self.half):
                 loss = self.objective.loss(batch, random)
-            self.optimiser.zero_grad()
+            self.objective.zero_grad()
             loss.backward()
-        value = self.team.mean(self.moving, loss.item())[0]
-        length = nn.utils.clip_grad_norm_(self.moving, self.schedule.clip).item()
-        if not isfinite(value + length):
+        value = self.team.mean(self.optimiser.moving, loss.item())[0]
+        if not isfinite(value + self.optimiser.clip()):
             raise InputError(
                 "Training diverged: the loss is no longer a number. Lower the learning rate."
             )
-        for group in self.optimiser.param_groups:
-            group["lr"] = rate * group["factor"]
-        self.optimiser.step()
+        self.optimiser.step(self.schedule.rate_at(done) * self.objective.pace(batch), done)
+        self.average.add()
         self.at.step, self.at.loss = self.at.step + 1, self.at.loss + value
         self.at.seconds += self.team.mean([], perf_counter() - started)[0]
 
@@ -158,12 +158,22 @@ class _Training:
                 self.save()
             number, done = own[at.step], self.progress((at.step + 0.5) / len(own))
             random = np.random.default_rng([*seed, 1 + number])
-            self.step(batches[number], random, self.schedule.rate_at(done))
+            self.step(batches[number], random, done)
             done = min(self.progress(at.step / len(own)), 1)
             shown.advance(done - shown.done, f"epoch {seed[1] + 1}, loss {at.loss / at.step:.3f}")
-        at.epochs.append(Epoch(at.loss / at.step, self.validate(), at.seconds))
+        with self.average.in_place():
+            at.epochs.append(Epoch(at.loss / at.step, self.validate(), at.seconds))
         at.step, at.loss, at.seconds = 0, 0.0, 0.0
+        if not self.average.started and self.has_stalled():
+            logger.info("The validation loss has stalled, so the weights are averaged from now on.")
+            self.average.start()
+            at.waited = 0
         return at.epochs[-1]
+
+    def has_stalled(self) -> bool:
+        losses = [e.validation_loss for e in self.at.epochs if e.validation_loss is not None]
+        after = self.schedule.average_after
+        return after is not None and any(losses[-1] > loss for loss in losses[: -after - 1])
 
     def validate(self) -> float | None:
         with torch.no_grad():
@@ -203,5 +213,7 @@ def train(
                     after_epoch(epoch)
     if training.best is not None:
         restore(objective, training.best)
+    else:
+        training.average.swap()
     objective.eval().zero_grad()
     return training.at.epochs

@@ -19,6 +19,15 @@ def padded(rows: Sequence[Array], device: torch.device, pad: int = 0) -> tuple[t
     return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)
 
 
+def by_length(sizes: Ints, room: int) -> Iterator[Ints]:
+    """Group rows of similar sizes, so that each group fills about `room` once it is padded."""
+    order = np.argsort(-sizes, kind="stable")
+    while len(order):
+        count = max(room // int(sizes[order[0]]), 1)
+        yield order[:count]
+        order = order[count:]
+
+
 class Network(nn.Module):
     """A longer text is read in equal windows, whose vectors are averaged. Nothing is cut."""
 
@@ -38,13 +47,8 @@ class Network(nn.Module):
         """Return (parts, dim) for parts of 1 to `length` tokens, each as if it were alone."""
         raise NotImplementedError
 
-    def _chunks(self, sizes: Ints) -> Iterator[Ints]:
-        order = np.argsort(-sizes, kind="stable")
-        room = self.chunk_tokens * (1 if self.device.type == "cpu" else 8)
-        while len(order):
-            count = max(room // int(sizes[order[0]]), 1)
-            yield order[:count]
-            order = order[count:]
+    def prepare_tuning(self) -> None:
+        """Say how fast its parts learn from labels, and from when on."""
 
     def forward(self, texts: Sequence[Ints]) -> torch.Tensor:
         """A text without tokens gives zeros."""
@@ -58,7 +62,7 @@ class Network(nn.Module):
         sizes = np.array([len(part) for part in parts], np.int64)
         shares = (sizes / np.bincount(owners, sizes)[owners]).astype(np.float32)
         sums = torch.zeros(len(texts), self.dim, device=self.device)
-        for chunk in self._chunks(sizes):
+        for chunk in by_length(sizes, self.chunk_tokens * (1 if self.device.type == "cpu" else 8)):
             checkpoint()
             rows, by = (torch.from_numpy(a[chunk]).to(self.device) for a in (owners, shares))
             sums.index_add_(0, rows, self.windows([parts[i] for i in chunk]).float() * by[:, None])

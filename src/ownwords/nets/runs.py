@@ -26,6 +26,10 @@ class Schedule:
     warm_up: float = 0.03
     decay: bool = True
     clip: float = 1.0
+    sgd: bool = False  # In place of AdamW.
+    # Average the weights once an epoch validates worse than one before the latest so many epochs.
+    # With 0, average from the first step.
+    average_after: int | None = None
 
     def rate_at(self, progress: float) -> float:
         rising = min(progress / self.warm_up, 1) if self.warm_up else 1

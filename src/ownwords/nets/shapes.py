@@ -7,7 +7,7 @@ PAD, UNKNOWN, FIRST_WORD = 0, 1, 2  # Rows of the table.
 
 @dataclass(frozen=True)
 class Shape:
-    body: str  # "cnn" or "lstm".
+    body: str  # "cnn", "lstm", or "awd": a language model's layers.
     table_dim: int = 100
     dim: int = 256
     length: int = 253  # The CNN's is 1 more than a multiple of 4.
@@ -16,6 +16,24 @@ class Shape:
     pooling: str = "pooled"  # Its top reads "positions" one by one, their mean, or their "max".
     words: int = 30_000  # The most that a corpus contributes to the table.
     unit: bool = False
+    layers: int = 1  # Of an "awd" body. The last is as wide as the table, the others `first`.
+
+
+@dataclass(frozen=True)
+class Dropouts:
+    """The regularisers of the AWD-LSTM (Merity et al. 2017)."""
+
+    words: float = 0.0  # Whole rows of the input table.
+    inputs: float = 0.0  # These three keep one mask for all steps of a sequence.
+    hidden: float = 0.0
+    outputs: float = 0.0
+    weights: float = 0.0  # Entries of the hidden-to-hidden matrices.
+    activation: float = 0.0  # Times the mean square of the last layer's states, after dropout.
+    temporal: float = 0.0  # Times the mean square of their changes, before dropout.
+
+
+def language_shape(table_dim: int, hidden: int, layers: int) -> Shape:
+    return Shape("awd", table_dim, length=512, first=hidden, layers=layers)
 
 
 CHARACTERS = Shape("cnn", table_dim=32, length=1013, first=128, pooling="max", words=5000)
@@ -24,9 +42,11 @@ SMALL = {
     "cnn-sc": Shape("cnn"),
     "cnn-r": Shape("cnn", pooling="positions"),
     "lstm-r": Shape("lstm", length=64),
+    "lstm-sc": language_shape(256, 256, 1),
 }
 PAPER = {
     "cnn-sc": Shape("cnn", 300, 500, 305, 300, 300, "positions"),
     "cnn-r": Shape("cnn", 300, 900, 253, 300, 600, "positions", 25_000),
     "lstm-r": Shape("lstm", 300, 900, 253, words=25_000),
+    "lstm-sc": language_shape(400, 1150, 3),
 }

@@ -10,10 +10,7 @@ from torch.nn import functional
 
 from ownwords.nets.loop import Objective, bucketed
 from ownwords.nets.network import Network
-from ownwords.nets.words import WordNetwork
 from ownwords.runtime.arrays import Array, Floats, Ints
-
-_TABLE_RATE = 3.0  # Times the layers' rate.
 
 
 class Supervised(Objective):
@@ -29,8 +26,7 @@ class Supervised(Objective):
         """The rows that `held` marks only decide when to stop."""
         super().__init__()
         self.network, self.head = network, nn.Linear(network.dim, truth.shape[1])
-        if isinstance(network, WordNetwork):
-            network.table.rate_factor = _TABLE_RATE
+        network.prepare_tuning()
         self.texts, self.truth, self.weights, self.multi = texts, truth, weights, multi
         self.rows, self.held = np.flatnonzero(~held), np.flatnonzero(held)
 

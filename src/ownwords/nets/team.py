@@ -37,14 +37,21 @@ class Team:
         """Average the parameters' gradients in place, and return the numbers' means."""
         if self.size == 1:
             return list(numbers)
-        parts = [torch.zeros_like(p) if p.grad is None else p.grad for p in parameters]
+        parts = [torch.zeros_like(p) if p.grad is None else p.grad.to_dense() for p in parameters]
         extra = torch.tensor(numbers, device=self.device)
         flat = torch.cat([*(part.reshape(-1) for part in parts), extra]) / self.size
         dist.all_reduce(flat)
         *means, extra = flat.split([*(part.numel() for part in parts), len(numbers)])
         for parameter, part, mean in zip(parameters, parts, means, strict=True):
-            parameter.grad = part.copy_(mean.view(part.shape))
+            part.copy_(mean.view(part.shape))
+            sparse = parameter.grad is not None and parameter.grad.is_sparse
+            parameter.grad = part.to_sparse(1) if sparse else part
         return extra.tolist()
+
+    def exchange(self, rows: torch.Tensor) -> None:
+        """Given a row for each process, fill in the other processes' own."""
+        if self.size > 1:
+            dist.all_gather(list(rows.unbind()), rows[self.rank].clone())
 
 
 @contextmanager

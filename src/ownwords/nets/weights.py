@@ -13,8 +13,10 @@ def arrays_of(tensors: Mapping[str, torch.Tensor]) -> dict[str, Array]:
     return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
 
 
-def tensors_of(arrays: Mapping[str, Array]) -> dict[str, torch.Tensor]:
-    return {name: torch.tensor(array) for name, array in arrays.items()}
+def tensors_of(
+    arrays: Mapping[str, Array], device: torch.device | None = None
+) -> dict[str, torch.Tensor]:
+    return {name: torch.tensor(array, device=device) for name, array in arrays.items()}
 
 
 def restore(module: nn.Module, arrays: Mapping[str, Array]) -> None:

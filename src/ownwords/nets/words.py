@@ -1,4 +1,4 @@
-"""The networks over a table of words or characters: a CNN and an LSTM."""
+"""The networks over a table of words or characters: a CNN, an LSTM, and a language model's."""
 
 from collections.abc import Sequence
 
@@ -7,34 +7,22 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from ownwords.nets.awd import Rows, Stack
 from ownwords.nets.network import Network, padded
-from ownwords.nets.shapes import PAD, Shape
-from ownwords.runtime.arrays import Array, Floats, Ints, offsets_of
+from ownwords.nets.shapes import FIRST_WORD, PAD, Dropouts, Shape
+from ownwords.runtime.arrays import Floats, Ints, offsets_of
 
 MARGIN = 4  # Pads on each side of a text.
 _STRETCH = 512  # Inputs grow by this step, since each new shape has its kernels built anew.
 
 
-class Table(nn.Module):
-    """Rows are scaled to length 1 whenever they are read. The pad's row is zero."""
+class Table(Rows):
+    """The pad's row is zero."""
 
     rate_factor = 1.0
 
-    def __init__(self, rows: Floats) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(torch.tensor(rows))
-        self.moving: torch.Tensor | None
-        self.register_buffer("moving", None, persistent=False)
-
-    def hold(self, moving: Array) -> None:
-        """Let training change only the marked rows."""
-        self.weight.requires_grad_(bool(moving.any()))
-        self.moving = None if moving.all() else torch.tensor(moving, device=self.weight.device)
-
-    def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        rows = functional.embedding(ids, self.weight, PAD)
-        if self.moving is not None:
-            rows = torch.where(self.moving[ids, None], rows, rows.detach())
+    def directions(self, ids: torch.Tensor) -> torch.Tensor:
+        rows = self(ids) * (ids != PAD)[..., None]
         return rows * (rows.square().sum(-1, keepdim=True) + 1e-12).rsqrt()
 
 
@@ -52,8 +40,11 @@ class WordNetwork(Network):
         self.tuning_length = max(min(4 * shape.length, 2026), 512)
         self.table, self.unit = Table(rows), shape.unit
 
+    def prepare_tuning(self) -> None:
+        self.table.rate_factor = 3.0
+
     def read(self, ids: torch.Tensor) -> torch.Tensor:
-        return self.table(ids) * self.shape.table_dim**0.5
+        return self.table.directions(ids) * self.shape.table_dim**0.5
 
 
 class Cnn(WordNetwork):
@@ -115,5 +106,35 @@ class Lstm(WordNetwork):
         return states[torch.arange(len(ids)), mask.sum(1) - 1]
 
 
+class LanguageLayers(WordNetwork):
+    """A language model without its output layer, read and tuned as in ULMFiT.
+
+    A window's vector is the last state, the maximum and the mean, side by side. The table's first
+    word is the line end, which every window starts from.
+    """
+
+    chunk_tokens = 1 << 13
+    tuning_rate = 2e-3
+
+    def __init__(self, shape: Shape, rows: Floats) -> None:
+        super().__init__(shape, rows)
+        self.dim = 3 * shape.table_dim
+        self.stack = Stack(shape, Dropouts(inputs=0.2, hidden=0.2, outputs=0.2, weights=0.2))
+
+    def prepare_tuning(self) -> None:
+        """Going down, each layer learns more slowly and starts later."""
+        parts = [*reversed(self.stack.layers), self.table]
+        for depth, part in enumerate(parts):
+            vars(part).update(rate_factor=2.6**-depth, thaws_at=0.25 * depth / len(parts))
+
+    def windows(self, parts: Sequence[Ints]) -> torch.Tensor:
+        ids, mask = padded([np.r_[FIRST_WORD, part] for part in parts], self.device)
+        states = self.stack(self.table(ids.T))[0][1:]  # (time, parts, dim)
+        states, own = self.stack.locked(states, self.stack.dropouts.outputs), mask.T[1:, :, None]
+        last = states[own.sum(0)[:, 0] - 1, torch.arange(len(ids))]
+        highest = states.masked_fill(~own, -torch.inf).max(0).values
+        return torch.cat([last, highest, (states * own).sum(0) / own.sum(0)], 1)
+
+
 def build_network(shape: Shape, rows: Floats) -> WordNetwork:
-    return {"cnn": Cnn, "lstm": Lstm}[shape.body](shape, rows)
+    return {"cnn": Cnn, "lstm": Lstm, "awd": LanguageLayers}[shape.body](shape, rows)

@@ -46,6 +46,13 @@ def offsets_of(lengths: Any) -> NDArray[np.int64]:
     return offsets
 
 
+def runs_of(values: Array, offsets: Ints, chosen: Ints) -> tuple[Array, Ints]:
+    """Return the chosen runs of `values` end to end, and their new offsets."""
+    sizes = offsets[chosen + 1] - offsets[chosen]
+    placed = offsets_of(sizes)
+    return values[np.repeat(offsets[chosen] - placed[:-1], sizes) + np.arange(placed[-1])], placed
+
+
 def ranges_of(offsets: Ints, size: int) -> list[tuple[int, int]]:
     """Cut the runs that `offsets` bounds into ranges that hold about `size` items each."""
     marks = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size))

@@ -11,7 +11,7 @@ from ownwords.runtime.extras import require
 
 @dataclass(frozen=True)
 class Method:
-    job: str  # "classify", "vectors" or "encoder": the command that offers it.
+    job: str  # "classify", "vectors", "encoder" or "lm": the command that offers it.
     name: str
     target: str  # "module:attribute" within the package.
     summary: str
@@ -93,9 +93,17 @@ METHODS = (
            "a CNN whose vector must restore the paragraph", "texts", extra="torch"),
     Method("encoder", "lstm-r", "encoders.word_training:LSTM_R",
            "an LSTM whose vector must restore the paragraph", "texts", extra="torch"),
+    Method("encoder", "lstm-sc", "encoders.word_training:LSTM_SC",
+           "a language model's LSTM, new or from --language-model, on sentence content", "texts",
+           extra="torch"),
     Method("encoder", "bert", "encoders.bert:BERT",
            "BERT: masked words and the next sentence, from scratch or from --transformer",
            "texts", extra="torch"),
+    Method("lm", "lstm", "lm.lstm_training:LSTM",
+           "the AWD-LSTM, with tables that are tied or not, pretrained or not; the default",
+           "texts", extra="torch"),
+    Method("lm", "ngram", "lm.kneser_ney:NGRAM",
+           "interpolated modified Kneser-Ney: trains in seconds, and writes ARPA", "texts"),
 )
 # fmt: on
 

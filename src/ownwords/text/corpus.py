@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ownwords.files.spool import Spool
-from ownwords.runtime.arrays import Ints, offsets_of, ranges_of
+from ownwords.runtime.arrays import Ints, offsets_of, ranges_of, runs_of
 from ownwords.runtime.progress import task
 from ownwords.runtime.threads import SERIAL, Workers
 from ownwords.text.bpe import learn_merges, split_words
@@ -109,10 +109,9 @@ class Corpus:
         firsts, offsets = offsets_of(sizes), np.zeros_like(self.offsets)
         for first, last in ranges_of(self.offsets, BATCH_CHARACTERS):
             ids, bounds = self.ids(first, last)
-            placed = offsets_of(sizes[ids])
+            spelled, placed = runs_of(pieces, firsts, ids)
             offsets[first : last + 1] = len(tokens) + placed[bounds]
-            shifts = np.repeat(firsts[ids] - placed[:-1], sizes[ids])
-            tokens.append(pieces[shifts + np.arange(placed[-1])])
+            tokens.append(spelled)
         counts = np.bincount(pieces, np.repeat(self.counts, sizes)).astype(np.int64)
         tokenizer = replace(self.tokenizer, merges=merges)
         return type(self)(tokenizer, vocabulary, counts, tokens, offsets)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-import numpy as np
 from scipy.sparse import csr_array
 
-from ownwords.runtime.arrays import Floats, Ints, offsets_of
+from ownwords.runtime.arrays import Floats, Ints, runs_of
 from ownwords.runtime.progress import listening
 from ownwords.text.corpus import Corpus
 from ownwords.text.ngrams import Ngrams
@@ -36,9 +35,7 @@ class Documents:
         return len(self.texts)
 
     def take(self, rows: Ints) -> Self:
-        sizes = self.offsets[rows + 1] - self.offsets[rows]
-        offsets = offsets_of(sizes)
-        ids = self.ids[np.repeat(self.offsets[rows] - offsets[:-1], sizes) + np.arange(offsets[-1])]
+        ids, offsets = runs_of(self.ids, self.offsets, rows)
         texts = [self.texts[row] for row in rows.tolist()]
         stored = {key: vectors[rows] for key, vectors in self.stored.items()}
         counts = self.counts[rows]

@@ -70,9 +70,7 @@ class Paragraphs:
         return (self.take(~held), self.take(held)) if held.sum() >= _LEAST_HELD else (self, None)
 
     def identity(self) -> str:
-        step, size = 1 << 22, len(self.tokens)
-        pieces = [digest(self.tokens.read(i, min(i + step, size))) for i in range(0, size, step)]
-        return digest(pieces, self.row_of, self.starts, self.sizes)
+        return digest(self.tokens.digest(), self.row_of, self.starts, self.sizes)
 
     def sentences(self, ids: Ints, random: np.random.Generator) -> list[int]:
         """Return the bounds of two sentences or more. A single one is cut near its middle."""

@@ -9,7 +9,12 @@ _TOKENS = 30_000_000  # Small corpora are passed over more often, up to about th
 
 
 def starting_vectors(
-    start: str, given: WordVectors | None, corpus: Corpus, seed: int, dim: int | None = None
+    start: str,
+    given: WordVectors | None,
+    corpus: Corpus,
+    seed: int,
+    dim: int | None = None,
+    window: int | None = None,
 ) -> WordVectors | None:
     """Training uses one thread, since a model must not depend on the timing of several."""
     from ownwords.vectors.adaptation import adapt
@@ -18,7 +23,8 @@ def starting_vectors(
     if start == "in-domain":
         trainer = find_method("vectors", "skipgram").load()
         epochs = min(max(_TOKENS // len(corpus.tokens), 3), 30)
-        options = {"epochs": epochs, "min_count": min(2, int(corpus.counts.max())), "dim": dim}
+        least = min(2, int(corpus.counts.max()))
+        options = {"epochs": epochs, "min_count": least, "dim": dim, "window": window}
         job = make_job(corpus, settle(trainer, options, None), seed, SERIAL)
         return finish(job, trainer.train(job))
     if given is not None and start == "adapted":

@@ -275,3 +275,13 @@ def _unit(vector: Floats) -> Floats:
 
 def _same_memory(first: Array, second: Array) -> bool:
     return first.shape == second.shape and first.ctypes.data == second.ctypes.data
+
+
+def as_vectors(given: Any, dim: int | None, threads: int) -> WordVectors:
+    """Open a path, or take vectors as they are. `dim` only picks among the files of a zip."""
+    if isinstance(given, str | Path):
+        dim = dim if str(given).lower().endswith(".zip") else None
+        return WordVectors.load(given, dim=dim, threads=threads)
+    if not isinstance(given, WordVectors):
+        raise InputError(f"Vectors cannot be a {type(given).__name__}. Give a path or WordVectors.")
+    return given

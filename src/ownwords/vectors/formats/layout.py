@@ -28,7 +28,10 @@ _OTHER_KINDS = [
     (rb"\x80[\x02-\x05]|c(?:copy_reg|gensim|numpy)[\w.]*\n\w+\n|\([dl]p[01]\n|[}\]]q\x00", PICKLE),
     (rb"\x93NUMPY", "a NumPy array, without words. In Python, use WordVectors(words, array)"),
     (rb'(?s).{4}\x00{4}\{"', "a safetensors file. Give the folder that holds it"),
-    (rb"\s*\\data\\\r?\n|mmap lm", "an n-gram language model. Give a file of word vectors"),
+    (
+        rb"# ownwords tokenizer: |\s*\\data\\\r?\n|mmap lm",
+        "an n-gram language model. Give a file of word vectors",
+    ),
     (rb"version https://git-lfs", "a Git LFS pointer. Fetch the real file with git lfs pull"),
     (rb"(?i)\s*<(?:!doctype html|html[ >])", "a web page. Download the file itself"),
     (rb"(?s).{257}ustar(?:\x00|  \x00)", "a tar archive. Unpack it first"),

@@ -1,20 +1,16 @@
 """Write word vectors as our own folder, or in the formats that other tools read."""
 
-import bz2
-import gzip
 import logging
-import lzma
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ownwords.files.atomic import atomic_file, check_writable
+from ownwords.files.compression import compressing
 from ownwords.files.folder import check_target as check_folder
 from ownwords.files.folder import save_folder
 from ownwords.runtime.arrays import Floats, read_only
@@ -29,11 +25,6 @@ logger = logging.getLogger(__name__)
 FORMATS = ("native", "glove", "word2vec-text", "word2vec-binary", "projector")
 
 _BATCH_NUMBERS = 1 << 18
-_COMPRESSORS: dict[str, Callable[[Any], Any]] = {
-    ".gz": lambda file: gzip.GzipFile("", "wb", 4, file, mtime=0),
-    ".bz2": partial(bz2.BZ2File, mode="wb"),
-    ".xz": partial(lzma.LZMAFile, mode="wb"),
-}
 _SEPARATORS = re.compile(rb"\s|\A\Z")
 _PROJECTOR_SEPARATORS = re.compile(rb"[\t\r\n]")
 _PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")
@@ -157,6 +148,5 @@ def _binary_rows(words: list[bytes], rows: Floats) -> bytes:
 
 
 def _write(path: Path, parts: Iterable[bytes]) -> None:
-    compressed = _COMPRESSORS.get(path.suffix.lower(), nullcontext)
-    with atomic_file(path) as draft, draft.open("wb") as file, compressed(file) as out:
+    with atomic_file(path) as draft, compressing(draft) as out:
         out.writelines(parts)

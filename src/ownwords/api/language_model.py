@@ -1,0 +1,171 @@
+"""Language models: train one or open one, then score, complete and mix."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from ownwords.files.columns import as_texts
+from ownwords.files.folder import check_target
+from ownwords.lm import completion, perplexity
+from ownwords.lm.mixture import Mixture
+from ownwords.lm.model import Model
+from ownwords.lm.opening import open_model, save_model
+from ownwords.lm.training import Texts, train_model
+from ownwords.nets.checkpoints import remove_checkpoint
+from ownwords.nets.runs import Run, check_device
+from ownwords.runtime.arrays import Floats
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.threads import thread_count
+from ownwords.vectors.word_vectors import WordVectors
+
+
+class LanguageModel(BaseEstimator):
+    """An LSTM or an n-gram model of your texts, as `ownwords lm train` makes them.
+
+    The options are that command's; see docs/language-models.md. One left at None takes the
+    method's default, and one that the method lacks is refused. `checkpoint` is a folder through
+    which an interrupted `fit` resumes; it is removed at the end.
+
+    Attributes
+    ----------
+    unit_
+        What a token is: a word, a character, a BPE token or a transformer token.
+    epochs_
+        Each epoch's loss, validation loss and seconds.
+    """
+
+    def __init__(
+        self,
+        method: str = "lstm",
+        *,
+        order: int | None = None,
+        size: str | None = None,
+        dim: int | None = None,
+        epochs: int | None = None,
+        minutes: float | None = None,
+        vectors: WordVectors | str | Path | None = None,
+        start: str | None = None,
+        update: str | None = None,
+        output_start: str | None = None,
+        output_update: str | None = None,
+        tied: bool | None = None,
+        init: "LanguageModel | str | Path | None" = None,
+        tokenizer: str | None = None,
+        max_words: int | None = None,
+        min_count: int | None = None,
+        softmax: str | None = None,
+        dropout: float | None = None,
+        learning_rate: float | None = None,
+        batch_size: int | None = None,
+        checkpoint: str | Path | None = None,
+        device: str = "auto",
+        random_state: int | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+
+    def fit(
+        self,
+        X: Iterable[str],
+        y: Any = None,
+        *,
+        valid: Iterable[str] | None = None,
+        pretrain: Iterable[str] | None = None,
+        words_from: Iterable[str] | None = None,
+    ) -> Self:
+        """Learn from raw texts. Each argument is read once, and need not fit in memory."""
+        options = self.get_params(deep=False)
+        running = [options.pop(name) for name in ("random_state", "n_jobs", "device")]
+        method, kept = options.pop("method"), options.pop("checkpoint")
+        if kept is not None:
+            check_target(kept := Path(kept))
+        if isinstance(self.init, LanguageModel):
+            options["init"] = self.init._trained()
+        for name, more in (("pretrain", pretrain), ("words_from", words_from)):
+            options[name] = None if more is None else as_texts(more, name)
+        texts = Texts(as_texts(X), None if valid is None else as_texts(valid, "valid"))
+        model, epochs, _ = train_model(method, texts, options, Run.of(*running, checkpoint=kept))
+        if kept is not None and epochs:
+            remove_checkpoint(kept)
+        self.epochs_ = list(map(asdict, epochs))
+        return self._adopt(model)
+
+    @classmethod
+    def load(
+        cls,
+        source: str | Path,
+        *,
+        tokenizer: str | None = None,
+        window: int | None = None,
+        stride: int | None = None,
+    ) -> Self:
+        """Open a saved folder, an ARPA file, or a causal transformer's folder or hub name.
+
+        `tokenizer` is for ARPA files; `window` and `stride` are for transformers.
+        """
+        model = open_model(source, tokenizer, window, stride)
+        return cls(model.method)._adopt(model)
+
+    def _adopt(self, model: Model) -> Self:
+        self._model, self.unit_ = model, model.unit
+        return self
+
+    def _trained(self) -> Model:
+        check_is_fitted(self)
+        self._model.use(check_device(self.device), thread_count(self.n_jobs))
+        return self._model
+
+    def evaluate(self, X: Iterable[str], *, apart: bool = False) -> dict[str, Any]:
+        """Return what `lm evaluate --json` prints: "perplexity", "tokens", "unit" and more."""
+        return perplexity.evaluate(self._trained(), as_texts(X), apart)
+
+    def score(self, X: Iterable[str], y: Any = None) -> float:
+        """Return the mean log probability of a token, in nats: higher is better."""
+        return -float(np.log(self.evaluate(X)["perplexity"]))
+
+    def perplexities(self, X: Iterable[str]) -> Floats:
+        """Return each text's perplexity, as if it stood alone."""
+        model = self._trained()
+        parts = (perplexity.line_figures(model, texts) for texts in model.batches(as_texts(X)))
+        return np.concatenate([np.zeros(0), *(part["perplexity"] for part in parts)])
+
+    def suggest(self, prompt: str = "", k: int = 10) -> list[tuple[str, float]]:
+        """Return the likeliest next words with their probabilities; </s> is the line's end."""
+        return completion.suggest(self._trained(), prompt, k)
+
+    def sample(
+        self,
+        prompt: str = "",
+        n: int = 1,
+        *,
+        length: int = 50,
+        temperature: float = 1.0,
+        top_p: float = 1.0,
+        random_state: int | None = None,
+    ) -> list[str]:
+        """Return `n` texts that could follow the prompt, each to the line's end or `length`."""
+        options = random_state, n, length, temperature, top_p
+        return completion.sample(self._trained(), prompt, *options)
+
+    def mix(
+        self,
+        other: "LanguageModel",
+        *,
+        weight: float | None = None,
+        valid: Iterable[str] | None = None,
+    ) -> Self:
+        """Return the interpolation of the two, with the other's weight given or fitted."""
+        if not isinstance(other, LanguageModel):
+            raise InputError(f"A {type(other).__name__} cannot be mixed in. Give a LanguageModel.")
+        texts = None if valid is None else as_texts(valid, "valid")
+        both = Mixture.of(self._trained(), other._trained(), weight, texts)
+        return type(self)(both.method, device=self.device, n_jobs=self.n_jobs)._adopt(both)
+
+    def save(self, path: str | Path) -> None:
+        """Write a model folder or, for an n-gram model and a name such as x.arpa.gz, ARPA."""
+        save_model(self._trained(), path)

@@ -1,0 +1,1 @@
+"""Language models: n-grams, LSTMs and causal transformers, and their perplexity."""

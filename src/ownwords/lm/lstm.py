@@ -1,0 +1,86 @@
+"""A trained LSTM language model. Its probabilities are exact, however it was trained."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any, Self
+
+import numpy as np
+import torch
+
+from ownwords.lm.lexicon import END, Lexicon
+from ownwords.lm.model import OwnModel
+from ownwords.nets.awd import LanguageNetwork
+from ownwords.nets.devices import placed, seeded, using_threads
+from ownwords.nets.network import by_length, padded
+from ownwords.nets.shapes import Shape
+from ownwords.nets.weights import arrays_of, restore
+from ownwords.runtime.arrays import Floats, Ints, check_array
+from ownwords.runtime.threads import checkpoint
+
+_TOKENS = 2048  # Read at once.
+
+
+class LstmModel(OwnModel):
+    method, slowness = "lstm", 16
+
+    def __init__(self, lexicon: Lexicon, network: LanguageNetwork) -> None:
+        super().__init__(lexicon)
+        self.network = network
+
+    @property
+    def parameters(self) -> int:
+        return sum(weight.numel() for weight in self.network.parameters())
+
+    @contextmanager
+    def _running(self) -> Iterator[torch.device]:
+        with using_threads(self.threads), torch.no_grad():
+            yield placed(self.network, self.device)
+
+    def _read(
+        self, rows: Sequence[Ints], state: torch.Tensor | None, device: torch.device
+    ) -> tuple[Floats, torch.Tensor | None]:
+        """Return (rows, longest) losses. Each row follows a line end."""
+        targets, own = (tensor.T for tensor in padded(rows, device))
+        inputs = torch.cat([torch.full_like(targets[:1], END), targets[:-1]])
+        losses = torch.zeros(targets.shape, device=device)
+        for start in range(0, len(targets), _TOKENS):
+            checkpoint()
+            part = slice(start, start + _TOKENS)
+            states, state = self.network(inputs[part], state)
+            wanted = own[part]
+            losses[part][wanted] = self.network.losses(states[wanted], targets[part][wanted])
+        return losses.T.cpu().numpy().astype(np.float64), state
+
+    def losses(self, ids: Ints, apart: bool, state: Any = None) -> tuple[Floats, Any]:
+        with self._running() as device:
+            if not apart:
+                losses, state = self._read([ids], state, device)
+                return losses[0], state
+            lines = np.split(ids, np.flatnonzero(ids == END)[:-1] + 1)
+            found: dict[int, Floats] = {}
+            for chunk in by_length(np.array(list(map(len, lines))), _TOKENS):
+                losses, _ = self._read([lines[i] for i in chunk], None, device)
+                found |= zip(chunk.tolist(), losses, strict=True)
+        return np.concatenate([found[i][: len(line)] for i, line in enumerate(lines)]), None
+
+    def advance(self, ids: Sequence[int], state: Any = None) -> tuple[Floats, Any]:
+        with self._running() as device:
+            states, state = self.network(torch.tensor(ids, device=device)[:, None], state)
+            return self.network.log_chances(states[-1, 0]).cpu().numpy().astype(np.float64), state
+
+    def _state(self) -> dict[str, Any]:
+        weights = arrays_of(self.network.state_dict())
+        return {"shape": asdict(self.network.shape), "weights": weights}
+
+    @classmethod
+    def _from_state(cls, lexicon: Lexicon, state: dict[str, Any]) -> Self:
+        shape, weights = Shape(**state["shape"]), state["weights"]
+        inputs = check_array(weights["inputs.weight"], "float32", len(lexicon), shape.table_dim)
+        if shape.layers > 1:  # Before a network of that size is built.
+            last = weights[f"stack.layers.{shape.layers - 1}.weight_ih_l0"]
+            check_array(last, "float32", None, shape.first)
+        with seeded(0):
+            network = LanguageNetwork(shape, inputs, inputs if "untied.weight" in weights else None)
+        restore(network, weights)
+        return cls(lexicon, network)

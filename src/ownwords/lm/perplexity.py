@@ -1,0 +1,135 @@
+"""Perplexity, with all that is needed to tell what it may be compared with."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from math import exp, log
+from typing import Any
+
+import numpy as np
+
+from ownwords.files.tables import Table, cell_text
+from ownwords.files.writers import Writer
+from ownwords.lm.lexicon import Frequencies
+from ownwords.lm.model import Model, Scored
+from ownwords.runtime.arrays import Array
+from ownwords.runtime.batches import batches
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.progress import task
+from ownwords.text.vocabulary import Vocabulary, to_bytes
+
+_BANDS = {"never": 0, "1 to 9": 1, "10 to 99": 10, "100 to 999": 100, "1,000 or more": 1000}
+LINE_COLUMNS = ("perplexity", "log10_probability", "tokens", "unknown")
+
+
+def perplexity_of(loss: float, count: float = 1) -> float:
+    return exp(min(loss / count, 700))
+
+
+def bytes_in(texts: Sequence[str]) -> int:
+    return sum(len(to_bytes(text)) + 1 for text in texts)
+
+
+class Tally:
+    """Adds up losses by distinct word, so its memory follows the vocabulary."""
+
+    def __init__(self) -> None:
+        self.words = Vocabulary()
+        self.by_word: Array = np.zeros((3, 0))  # Occurrences, loss, and unknown tokens.
+        self.tokens = self.lines = self.bytes = 0
+        self.loss = self.end_loss = self.unknown_loss = 0.0
+
+    def add(self, scored: Scored, size: int) -> None:
+        ids = self.words.add(scored.vocabulary.spans)[scored.words]
+        inner, count = scored.owners >= 0, len(self.words)
+        owners = ids[scored.owners[inner]]
+        self.by_word = np.pad(self.by_word, ((0, 0), (0, count - self.by_word.shape[1])))
+        self.by_word[0] += np.bincount(ids, minlength=count)
+        self.by_word[1] += np.bincount(owners, scored.losses[inner], count)
+        self.by_word[2] += np.bincount(owners, scored.unknown[inner], count)
+        self.tokens, self.bytes = self.tokens + len(inner), self.bytes + size
+        self.lines += len(scored.offsets) - 1
+        self.loss += float(scored.losses.sum())
+        self.end_loss += float(scored.losses[~inner].sum())
+        self.unknown_loss += float(scored.losses[scored.unknown].sum())
+
+    def _bands(self, frequencies: Frequencies | None) -> list[dict[str, Any]]:
+        occurrences, losses, unknown = self.by_word
+        counts = occurrences if frequencies is None else frequencies.of(self.words)
+        bands = np.where(unknown, 0, np.searchsorted(list(_BANDS.values()), counts, "right"))
+        sums = [np.bincount(bands, values, len(_BANDS) + 1) for values in (occurrences, losses)]
+        rows = [*zip(["unknown", *_BANDS], *sums, strict=True)]
+        return [
+            {"band": band, "words": int(count), "perplexity": perplexity_of(loss, count)}
+            for band, count, loss in [*rows, ("line ends", self.lines, self.end_loss)]
+            if count
+        ]
+
+    def result(self, model: Model, frequencies: Frequencies | None = None) -> dict[str, Any]:
+        words, _, unknown = self.by_word.sum(1).tolist()
+        if not words:
+            raise InputError("The texts contain no words. Check that the right column was chosen.")
+        frequencies, notes = frequencies or model.frequencies, []
+        if unknown:
+            notes.append(
+                "An unknown word costs only the chance of <unk>, not its spelling. So compare "
+                "this perplexity only with models of the same vocabulary; bits per byte are "
+                "left out."
+            )
+        elif model.folds:
+            notes.append(
+                "The tokenizer ignores letter case and spacing, so these bits per byte are lower "
+                "than those of a model that must predict them."
+            )
+        return {
+            "perplexity": perplexity_of(self.loss, self.tokens),
+            "unit": model.unit,
+            "tokens": self.tokens,
+            "lines": self.lines,
+            "vocabulary": model.size,
+            "unknown_rate": unknown / self.tokens,
+            "known_perplexity": perplexity_of(self.loss - self.unknown_loss, self.tokens - unknown),
+            "words": int(words) + self.lines,
+            "word_perplexity": perplexity_of(self.loss, words + self.lines),
+            "bytes": self.bytes,
+            "bits_per_byte": None if unknown else self.loss / log(2) / self.bytes,
+            "counted_in": "these texts" if frequencies is None else "training",
+            "by_frequency": self._bands(frequencies),
+            "notes": notes,
+        }
+
+
+def evaluate(
+    model: Model, texts: Iterable[str], apart: bool = False, frequencies: Frequencies | None = None
+) -> dict[str, Any]:
+    tally, sizes = Tally(), []
+
+    def measured() -> Iterator[Sequence[str]]:
+        for batch in model.batches(texts):
+            sizes.append(bytes_in(batch))
+            yield batch
+
+    with task("Scoring", unit="tokens") as progress:
+        for scored in model.score(measured(), apart):
+            tally.add(scored, sizes.pop(0))
+            progress.advance(len(scored.losses))
+    return tally.result(model, frequencies)
+
+
+def line_figures(model: Model, texts: Sequence[str]) -> dict[str, Array]:
+    """Score each text as if it were alone."""
+    scored = next(model.score([texts], True))
+    tokens = np.diff(scored.offsets)
+    owners = np.repeat(np.arange(len(texts)), tokens)
+    losses, unknown = (np.bincount(owners, own) for own in (scored.losses, scored.unknown))
+    figures = np.exp(np.minimum(losses / tokens, 700)), losses / -log(10), tokens
+    return dict(zip(LINE_COLUMNS, [*figures, unknown.astype(np.int64)], strict=True))
+
+
+def score_table(model: Model, table: Table, column: int, writer: Writer) -> int:
+    """Write each row with its figures; return the number of rows."""
+    with task("Scoring", unit="texts") as progress:
+        for rows in batches(table.rows, lambda row: len(cell_text(row[column])), model.slowness):
+            figures = line_figures(model, [cell_text(row[column]) for row in rows])
+            added = (values.round(4).tolist() for values in figures.values())
+            writer.write([[*row, *cells] for row, *cells in zip(rows, *added, strict=True)])
+            progress.advance(len(rows))
+    return int(progress.done)

@@ -1,0 +1,159 @@
+"""From texts and options to a finished language model, for every method."""
+
+import logging
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ownwords.lm.lexicon import Lexicon, read_words
+from ownwords.lm.material import Leaks, Material
+from ownwords.lm.model import OwnModel, load_model
+from ownwords.lm.ngram import MOST_ORDER
+from ownwords.lm.sizes import SIZES
+from ownwords.lm.tables import Tables
+from ownwords.nets.runs import Epoch, Run
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.methods import find_method
+from ownwords.runtime.options import one_of, positive, whole
+from ownwords.runtime.threads import Workers, computing
+from ownwords.text.corpus import Corpus
+from ownwords.text.tokenizer import Tokenizer
+from ownwords.vectors.matching import tokenizer_for
+from ownwords.vectors.word_vectors import WordVectors, as_vectors
+
+logger = logging.getLogger(__name__)
+VOCABULARY = ("tokenizer", "max_words", "min_count", "words_from")
+_CHOICES = {"size": tuple(SIZES), "softmax": ("full", "sampled")}
+_RANGES = {
+    "order": (1, MOST_ORDER),
+    "dim": (2, 2048),
+    "epochs": (0, 10**6),
+    "batch_size": (1, 10**5),
+    "max_words": (3, 2**31 - 1),
+    "min_count": (1, 2**31 - 1),
+}
+_FIXED_BY_INIT = (*VOCABULARY, "dim", "vectors", "pretrain", "start", "output_start", "tied")
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name in _CHOICES:
+        return one_of(name, value, _CHOICES[name])
+    if name in _RANGES:
+        return whole(name, value, *_RANGES[name])
+    if name in ("minutes", "learning_rate", "dropout"):
+        return positive(name, value, or_zero=name == "dropout")
+    if name == "tied" and not isinstance(value, bool):
+        raise InputError(f"tied is {value!r}. Give True or False.")
+    return value
+
+
+def checked_options(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return those that are not None."""
+    return {name: _checked(name, value) for name, value in given.items() if value is not None}
+
+
+def open_lstm(source: Any) -> OwnModel:
+    model = load_model(source) if isinstance(source, str | Path) else source
+    if getattr(model, "method", None) != "lstm":
+        raise InputError(
+            "That language model is no LSTM. Give one saved by `ownwords lm train --method lstm`."
+        )
+    return model
+
+
+def _lexicon(
+    corpus: Corpus, tokenizer: Tokenizer, options: Mapping[str, Any], most: int | None
+) -> Lexicon:
+    more = None
+    if "words_from" in options:
+        more = read_words(options["words_from"], tokenizer).vocabulary
+    lexicon = Lexicon.learn(
+        corpus, tokenizer, options.get("max_words", most), options.get("min_count", 1), more
+    )
+    if most and "max_words" not in options and len(corpus.vocabulary) > len(lexicon) >= most:
+        logger.warning(
+            f"Of {len(corpus.vocabulary):,} distinct words, the model keeps the commonest "
+            f"{most:,} and reads the others as <unk>. Change that with --max-words, or use "
+            "--tokenizer bpe."
+        )
+    return lexicon
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Each is read once, in this order."""
+
+    train: Iterable[str]
+    valid: Iterable[str] | None = None
+    test: Iterable[str] | None = None  # Only kept out of pretraining.
+
+
+def _noticing_unknowns(texts: Iterable[str], tokenizer: Tokenizer) -> Iterable[str]:
+    texts = iter(texts)
+    for _, text in zip(range(200 * (tokenizer.name == "words")), texts, strict=False):
+        yield text
+        if " <unk> " in text:
+            logger.warning(
+                "The texts hold <unk>, so they seem to be tokenised already. To take them as they "
+                "are, give --tokenizer whitespace."
+            )
+            break
+    yield from texts
+
+
+def read_material(
+    texts: Texts, options: Mapping[str, Any], most_words: int | None, workers: Workers
+) -> Material:
+    given: WordVectors | None = options.get("vectors")
+    name, earlier, leaks = options.get("tokenizer"), options.get("init"), Leaks()
+    tokenizer = Tokenizer(name or "words") if given is None else tokenizer_for(given, name)
+    tokenizer = tokenizer if earlier is None else earlier.lexicon.tokenizer
+    if tokenizer.name == "bpe" and (odd := [key for key in VOCABULARY[1:] if key in options]):
+        raise InputError(f"BPE can spell every word, so it has no option {odd[0]}. Leave it out.")
+    corpus = read_words(_noticing_unknowns(texts.train, tokenizer), tokenizer, workers)
+    valid = None if texts.valid is None else read_words(leaks.noting(texts.valid), tokenizer)
+    deque(leaks.noting(texts.test or ()), maxlen=0)
+    if not len(corpus.tokens):
+        raise InputError("The texts contain no words. Check that the right column was chosen.")
+    lexicon = earlier.lexicon if earlier else _lexicon(corpus, tokenizer, options, most_words)
+    pretraining = leaks.without(options["pretrain"]) if "pretrain" in options else None
+    material = Material.of(lexicon, corpus, valid, pretraining, workers)
+    material.given, material.complete = given, "words_from" in options
+    return material
+
+
+def open_given_vectors(options: dict[str, Any], threads: int) -> None:
+    if "vectors" in options:
+        given = options["vectors"] = as_vectors(options["vectors"], options.get("dim"), threads)
+        if options.get("dim", given.dim) != given.dim:
+            raise InputError(f"The vectors have {given.dim} dimensions. Leave dim out.")
+
+
+def train_model(
+    method: str, texts: Texts, given: Mapping[str, Any], run: Run
+) -> tuple[OwnModel, Sequence[Epoch], dict[str, Any]]:
+    """Return the model, its epochs and a summary. An option that is None takes its default."""
+    trainer, options = find_method("lm", method).load(), checked_options(given)
+    takes = (*trainer.takes, *VOCABULARY)
+    if odd := [name for name in options if name not in takes]:
+        raise InputError(
+            f"The method {method} has no option {odd[0]}. Leave it out; it has: {', '.join(takes)}."
+        )
+    if "init" in options:
+        if odd := [name for name in _FIXED_BY_INIT if name in options]:
+            raise InputError(f"The model to go on from settles {odd[0]}. Leave that option out.")
+        options["init"] = open_lstm(options["init"])
+    elif "tied" in takes:
+        options["tables"] = Tables.of(options, "vectors" in options, "pretrain" in options)
+    open_given_vectors(options, run.threads)
+    with computing(run.threads) as workers:
+        material = read_material(texts, options, trainer.most_words, workers)
+    model, epochs = trainer.train(material, options, run)
+    model.use(run.device, run.threads)
+    summary = {"method": method, "tokens": material.size - 1, "unit": model.unit}
+    summary |= {"vocabulary": model.size, "parameters": model.parameters}
+    summary["tables"] = str(options["tables"]) if "tables" in options else None
+    summary["validation"] = material.validation(model, epochs)
+    return model, epochs, summary
