@@ -22,6 +22,8 @@ def test_a_saved_folder_gives_the_answers_it_gave(path):
         found = model.lookup(expected["inputs"])[0]
     elif isinstance(model, ownwords.TextEncoder):
         found = model.transform(expected["inputs"])
+    elif isinstance(model, ownwords.LanguageModel):
+        found = np.log(model.perplexities(expected["inputs"]))
     else:
         found = model.predict_proba(expected["inputs"])
     np.testing.assert_allclose(found, expected["outputs"], atol=1e-5)
@@ -35,6 +37,7 @@ def test_the_public_names():
             "Doc2VecC",
             "GloVe",
             "InputError",
+            "LanguageModel",
             "SkipGram",
             "Subword",
             "TextClassifier",

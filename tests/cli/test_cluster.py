@@ -303,3 +303,14 @@ def test_no_scheduler_and_no_dask(cli, files, monkeypatch):
             assert "No Dask scheduler answers" in complaint(wrong)
         monkeypatch.setattr("ownwords.runtime.extras.find_spec", lambda _: None)
         assert 'pip install ".[cluster]"' in complaint(address)
+
+
+def test_language_models_compare_as_they_do_locally(cluster, cli, topical, tmp_path):
+    (texts := tmp_path / "t.txt").write_text("\n".join(topical(40)[0]))
+    command = "lm", "compare", texts, "--pretrain", texts, "--dim", 4, "--threads", 1, "--json"
+    found = [
+        json.loads(cli(*command, "--epochs", 1, "-o", tmp_path / name, *options).out)["candidates"]
+        for name, options in (("here", ()), ("there", ("--scheduler", cluster.address)))
+    ]
+    here, there = ({row["name"]: row["perplexity"] for row in rows} for rows in found)
+    assert len(here) == 4 and there == pytest.approx(here)

@@ -97,6 +97,44 @@ def test_batches_hold_every_item_once_and_like_sizes():
     assert max(map(len, batches)) <= 16 and np.mean([np.ptp(sizes[b]) for b in batches]) < 30
 
 
+class Slope(loop.Objective):
+    """SGD at rate 1 adds 1 at every step, and the validation losses are scripted."""
+
+    def __init__(self, losses, fail_at=None):
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(()))
+        self.losses, self.fail_at, self.seen = losses, fail_at, []
+
+    def batches(self, random):
+        return [0, 1]
+
+    def loss(self, batch, random):
+        if self.weight == self.fail_at:
+            raise KeyboardInterrupt
+        return -self.weight
+
+    def validate(self):
+        self.seen.append(self.weight.item())
+        return self.losses.pop(0)
+
+
+def test_averaging_starts_at_a_stall_resumes_and_never_steers_training(tmp_path):
+    schedule = Schedule(6, 1.0, warm_up=0, decay=False, clip=9, sgd=True, average_after=1)
+    losses, run = [5, 3, 4, 3.5, 2, 2.5], Run(checkpoint=tmp_path / "kept")
+    with pytest.raises(KeyboardInterrupt):
+        loop.train(first := Slope(losses, fail_at=11), schedule, run, "")
+    loop.train(second := Slope(losses), schedule, run, "")
+    assert first.seen + second.seen == pytest.approx([2, 4, 6, 8, 9.5, 10.5])
+    assert second.weight.item() == 9.5
+
+
+def test_a_part_waits_until_it_thaws():
+    slope = Slope([None] * 4)
+    slope.thaws_at, slope.rate_factor = 0.5, 0.25
+    loop.train(slope, Schedule(4, 1.0, warm_up=0, decay=False, clip=9, sgd=True), Run(), "")
+    assert slope.seen == [0, 0, 0.5, 1]
+
+
 def test_processes_take_equally_many_batches_and_leave_none():
     shares = [Team(torch.device("cpu"), rank, 3).share(7) for rank in range(3)]
     assert {len(own) for own in shares} == {3} and set().union(*shares) == set(range(7))
@@ -184,3 +222,16 @@ def test_the_command_under_torchrun(tmp_path, command):
     epochs = json.loads(out)["epochs"]  # One value, so only one process answered.
     assert epochs[-1]["loss"] < epochs[0]["loss"] - 0.5
     assert load(tmp_path / "e").dim_ == 16 and not (tmp_path / "e.checkpoint").exists()
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="torchrun needs a POSIX system")
+def test_two_processes_train_the_language_model_that_one_does_with_their_columns(tmp_path, cli):
+    lines = [f"a{i % 7} b{i % 5} c{i % 3}" for i in range(200)]
+    (texts := tmp_path / "t.txt").write_text("\n".join(lines))
+    options = "--dim 8 --epochs 2 --dropout 0 --softmax sampled --threads 1 --device cpu"
+    command = "lm", "train", texts, *options.split(), "--batch-size"
+    torchrun("-m", "ownwords", *command, 2, "-o", tmp_path / "two")
+    assert cli(*command, 4, "-o", tmp_path / "one").status == 0
+    assert cli(*command, 2, "-o", tmp_path / "half").status == 0
+    two, one, half = (load(tmp_path / name).score(lines) for name in ("two", "one", "half"))
+    assert abs(two - one) < 0.01 < abs(two - half)

@@ -1,4 +1,4 @@
-"""What our scikit-learn transformers share."""
+"""What our scikit-learn estimators share."""
 
 from collections.abc import Iterable, Sized
 from typing import Any
@@ -9,18 +9,20 @@ from ownwords.files.columns import as_texts
 from ownwords.runtime.arrays import Floats
 
 
-class TextTransformer(TransformerMixin, BaseEstimator):
+class TextEstimator(BaseEstimator):
     def _store(self, arguments: dict[str, Any]) -> None:
         for name, value in arguments.items():
             if name != "self":
                 setattr(self, name, value)
 
-    def fit_transform(self, X: Iterable[str], y: Any = None) -> Floats:
-        # An iterator may be readable only once. A column is passed on whole, to keep its index.
-        texts = X if isinstance(X, Sized) else list(as_texts(X))
-        return self.fit(texts).transform(texts)
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+
+class TextTransformer(TransformerMixin, TextEstimator):
+    def fit_transform(self, X: Iterable[str], y: Any = None) -> Floats:
+        # An iterator may be readable only once. A column is passed on whole, to keep its index.
+        texts = X if isinstance(X, Sized) else list(as_texts(X))
+        return self.fit(texts).transform(texts)

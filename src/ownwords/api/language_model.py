@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from ownwords.api.base import TextEstimator
 from ownwords.files.columns import as_texts
 from ownwords.files.folder import check_target
 from ownwords.lm import completion, perplexity
@@ -24,7 +24,7 @@ from ownwords.runtime.threads import thread_count
 from ownwords.vectors.word_vectors import WordVectors
 
 
-class LanguageModel(BaseEstimator):
+class LanguageModel(TextEstimator):
     """An LSTM or an n-gram model of your texts, as `ownwords lm train` makes them.
 
     The options are that command's; see docs/language-models.md. One left at None takes the
@@ -67,7 +67,7 @@ class LanguageModel(BaseEstimator):
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self._store(locals())
 
     def fit(
         self,

@@ -8,7 +8,9 @@ Result = dict[str, Any]
 
 
 def _figure(perplexity: float) -> str:
-    return f"{perplexity:,.1f}" if perplexity < 1e9 else f"{perplexity:.1e}"
+    from ownwords.report.parts import words
+
+    return words.perplexity(perplexity)
 
 
 def _sentence(result: Result, unit: str) -> str:

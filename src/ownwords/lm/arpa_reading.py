@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class _Tree:
         self.keys: list[Ints] = []  # From order 2 on: the context's number and the last token.
         self.unreachable = 0
 
-    def _sorted(self, parts: list[tuple[Array, ...]]) -> tuple[Array, ...]:
+    def _sorted(self, parts: list[Any]) -> tuple[Array, ...]:
         keys, lines, chances, backoffs = map(np.concatenate, zip(*parts, strict=True))
         parts.clear()
         order = np.argsort(keys, kind="stable")

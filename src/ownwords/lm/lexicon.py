@@ -137,7 +137,10 @@ class Lexicon:
         return stream
 
     def count(self, stream: Spool) -> Ints:
-        return sum((np.bincount(p, minlength=len(self)) for p in stream.pieces()), np.int64(0))
+        counts = np.zeros(len(self), np.int64)
+        for piece in stream.pieces():
+            counts += np.bincount(piece, minlength=len(self))
+        return counts
 
     def spell(self, ids: Sequence[int]) -> str:
         """Write tokens as the text that continues a prompt."""

@@ -60,7 +60,7 @@ def _continued(earlier: LstmModel, options: Mapping[str, Any]) -> LanguageNetwor
 def _regime(material: Material, size: Size, options: Mapping[str, Any], run: Run) -> Regime:
     processes, factor = place()[1] if run.together else 1, options.get("dropout", 1)
     *shares, activation, temporal = (factor * value for value in astuple(size.dropouts))
-    dropouts = Dropouts(*(min(share, _MOST_DROPOUT) for share in shares), activation, temporal)
+    dropouts = Dropouts(*[*(min(share, _MOST_DROPOUT) for share in shares), activation, temporal])
     # A short text gets fewer columns, and so more steps.
     usual = min(size.columns, max(material.size // (50 * size.steps * processes), 1))
     columns = options.get("batch_size", usual)
@@ -112,17 +112,19 @@ def _train(
     material.hold_out()
     size, counts = _size_of(options), material.counts()
     regime = _regime(material, size, options, run)
+    untaught = not (counts[UNKNOWN] or material.complete or material.lexicon.tokenizer.merges)
+    if untaught:
+        counts[UNKNOWN] = (counts == 1).sum() // 2
     if "init" in options:
         network = _continued(options["init"], options)
     else:
-        dim = material.given.dim if material.given else options.get("dim", size.shape.table_dim)
+        dim = material.dim(options, size.shape.table_dim)
         network = _network(material, options["tables"], size, dim, run.seed)
         if not size.schedule.sgd:
             _start_at_frequencies(network, counts)
     softmax = "full" if regime.samples is None else "sampled"
     model = LstmModel(material.lexicon, network)
     logger.info(f"{model.parameters:,} parameters; training uses the {softmax} softmax.")
-    untaught = not (counts[UNKNOWN] or material.complete or material.lexicon.tokenizer.merges)
     objective = NextWord(
         *(network, material.stream, material.size, material.held, counts, regime),
         processes=place()[1] if run.together else 1,

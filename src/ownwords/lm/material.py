@@ -88,7 +88,8 @@ class Material:
             raise InputError("The validation texts contain no words. Check the file and column.")
         if pretraining is not None:
             more = lexicon.stream(read_words(pretraining, lexicon.tokenizer, workers))
-        material = cls(lexicon, stream, len(stream), valid and lexicon.stream(valid), more)
+        held = None if valid is None else lexicon.stream(valid)
+        material = cls(lexicon, stream, len(stream), held, more)
         unknown = lexicon.count(stream)[UNKNOWN] / (len(stream) - 1)
         logger.info(
             f"{len(stream) - 1:,} tokens in {len(corpus):,} lines, with a vocabulary of "
@@ -125,6 +126,9 @@ class Material:
         """Count the tokens that training sees."""
         unseen = np.r_[END, self.stream.read(self.size)]
         return self.lexicon.count(self.stream) - np.bincount(unseen, minlength=len(self.lexicon))
+
+    def dim(self, options: Mapping[str, Any], usual: int) -> int:
+        return options.get("dim", usual) if self.given is None else self.given.dim
 
     def start(self, start: str, dim: int, seed: int) -> WordVectors | None:
         """Vectors learn from the model's own tokens, so the line end and <unk> get some too."""

@@ -1,7 +1,7 @@
 """What every language model offers, and what ours share: a lexicon and a saved folder."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -88,23 +88,25 @@ class OwnModel(Model):
         """Return each token's loss, and a state to go on from. The last token is END."""
         raise NotImplementedError
 
+    def lay_out(self, texts: Sequence[str]) -> tuple[Ints, Scored]:
+        """Return the texts' tokens, and all about them but their losses."""
+        with listening(None):
+            corpus = read_words(texts, self.lexicon.tokenizer)
+        words, bounds = corpus.ids(0, len(texts))
+        ids, placed = runs_of(*self.lexicon.spellings(corpus.vocabulary), words)
+        owners, ends = np.repeat(np.arange(len(words)), np.diff(placed)), placed[bounds[1:]]
+        ids, owners = np.insert(ids, ends, END), np.insert(owners, ends, -1)
+        offsets = placed[bounds] + np.arange(len(bounds))
+        return ids, Scored(np.zeros(0), ids == UNKNOWN, offsets, corpus.vocabulary, words, owners)
+
     def score(self, batches: Iterable[Sequence[str]], apart: bool) -> Iterator[Scored]:
         state = None
-        for texts in batches:
-            with listening(None):
-                corpus = read_words(texts, self.lexicon.tokenizer)
-            words, bounds = corpus.ids(0, len(texts))
-            ids, placed = runs_of(*self.lexicon.spellings(corpus.vocabulary), words)
-            owners, ends = np.repeat(np.arange(len(words)), np.diff(placed)), placed[bounds[1:]]
-            ids, owners = np.insert(ids, ends, END), np.insert(owners, ends, -1)
+        for ids, layout in map(self.lay_out, batches):
             losses, state = self.losses(ids, apart, state)
-            offsets = placed[bounds] + np.arange(len(bounds))
-            yield Scored(losses, ids == UNKNOWN, offsets, corpus.vocabulary, words, owners)
+            yield replace(layout, losses=losses)
 
     def prompt(self, text: str) -> list[int]:
-        with listening(None):
-            corpus = read_words([text], self.lexicon.tokenizer)
-        return [END, *np.concatenate(list(self.lexicon.pieces(corpus)))[:-1].tolist()]
+        return [END, *self.lay_out([text])[0][:-1].tolist()]
 
     def spell(self, ids: Sequence[int]) -> str:
         return self.lexicon.spell(ids)

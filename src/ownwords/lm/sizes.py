@@ -21,8 +21,8 @@ class Size:
 SIZES = {
     "small": Size(
         language_shape(256, 256, 1),
-        Dropouts(0.05, 0.2, 0.1, 0.2, 0.1, 0.0, 0.0),
-        Schedule(8, 6e-3, warm_up=0.02),
+        Dropouts(0.05, 0.2, 0.1, 0.2, 0.1, 1.0, 1.0),
+        Schedule(8, 1e-2, warm_up=0.02),
         *(32, 32, 0.1, 1024, 4000),
     ),
     "medium": Size(

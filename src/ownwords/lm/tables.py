@@ -80,6 +80,6 @@ def start_table(
     """Return the rows, and a mark on those that may move. Vectors are copied as they are."""
     rows = np.random.default_rng(seed).uniform(-0.1, 0.1, (len(lexicon), dim)).astype(np.float32)
     given = np.zeros_like(rows[:, :1]) if vectors is None else vectors.lookup(lexicon.tokens)[0]
-    found = given.any(1)
+    found = np.asarray(given.any(1))
     rows[found] = given[found]
     return rows, plan.moving(found)

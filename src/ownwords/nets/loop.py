@@ -162,7 +162,7 @@ class _Training:
             done = min(self.progress(at.step / len(own)), 1)
             shown.advance(done - shown.done, f"epoch {seed[1] + 1}, loss {at.loss / at.step:.3f}")
         with self.average.in_place():
-            at.epochs.append(Epoch(at.loss / at.step, self.validate(), at.seconds))
+            at.epochs.append(Epoch(at.loss / at.step, self.validate(), at.seconds, at.step))
         at.step, at.loss, at.seconds = 0, 0.0, 0.0
         if not self.average.started and self.has_stalled():
             logger.info("The validation loss has stalled, so the weights are averaged from now on.")

@@ -55,6 +55,7 @@ class Epoch:
     loss: float
     validation_loss: float | None
     seconds: float
+    steps: int = 0
 
 
 def log_epoch(epoch: Epoch) -> None:

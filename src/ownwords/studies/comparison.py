@@ -11,10 +11,11 @@ from ownwords.studies import nbow_study
 from ownwords.studies.assessment import Assessment
 from ownwords.studies.curves import check_counts, label_curves
 from ownwords.studies.findings import Findings, findings_of
+from ownwords.studies.runner import AllFailedError
 from ownwords.studies.settings import Examples, Settings
 from ownwords.studies.splits import FOLDS, repeated_splits
 from ownwords.studies.store import Store
-from ownwords.studies.study import AllFailedError, Study
+from ownwords.studies.study import Study
 
 
 def run_comparison(

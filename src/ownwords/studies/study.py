@@ -1,9 +1,8 @@
-"""The trial runner behind `fit` and `compare`: read once, prepare once, try all on equal terms."""
+"""The study behind `fit` and `compare`: read once, prepare once, try all on equal terms."""
 
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
 from time import perf_counter
@@ -15,23 +14,18 @@ from ownwords.classify.targets import Targets
 from ownwords.files.digests import digest
 from ownwords.runtime.arrays import ranges_of
 from ownwords.runtime.cluster import Mapper, distributed
-from ownwords.runtime.errors import InputError
 from ownwords.runtime.options import seed_of
-from ownwords.runtime.progress import task
 from ownwords.runtime.threads import SERIAL, Workers, computing
 from ownwords.studies.judging import Judge
+from ownwords.studies.runner import State, TrialRunner, in_turn
 from ownwords.studies.settings import Examples, Settings
 from ownwords.studies.splits import Split, check_groups, duplicate_of, join_groups
 from ownwords.studies.store import Store
-from ownwords.studies.trials import Order, Runner, Trial, describe_failure
+from ownwords.studies.trials import Job, Order, Trial
 from ownwords.studies.verdict import data_warnings
 from ownwords.text.tokenizer import Tokenizer
 
 logger = logging.getLogger(__name__)
-
-
-class AllFailedError(RuntimeError):
-    """No candidate is left to judge."""
 
 
 def _tokenizer_for(name: str, sources: Sequence[Source]) -> Tokenizer:
@@ -47,7 +41,7 @@ def _tokenizer_for(name: str, sources: Sequence[Source]) -> Tokenizer:
     return tokenizer
 
 
-class Study:
+class Study(TrialRunner):
     def __init__(
         self,
         examples: Examples,
@@ -58,7 +52,8 @@ class Study:
         mapper: Mapper,
     ) -> None:
         started, self.seed = perf_counter(), seed_of(settings.seed)
-        self.sources, self.store, self.workers, self._mapper = sources, store, workers, mapper
+        super().__init__(store, mapper)
+        self.sources, self.workers = sources, workers
         targets = Targets.of(examples.labels, settings.multi_label, examples.classes)
         targets.check()
         self.metric, self.gains = settings.metric_for(targets), settings.gains_for(targets)
@@ -71,9 +66,6 @@ class Study:
         for warning in self.warnings:
             logger.warning(warning)
         self.read_seconds = perf_counter() - started
-        self.failed: dict[str, str] = {}
-        self.resumed = False
-        self._refusals: list[Exception] = []  # Failures that were the input's fault.
         self._prepared: dict[str, tuple[Learner, float]] = {}
 
     @classmethod
@@ -114,70 +106,27 @@ class Study:
             self._prepared[candidate.name] = learner, seconds
         return self._prepared[candidate.name][0]
 
-    def failures(self) -> list[dict[str, str]]:
-        return [{"name": name, "error": error} for name, error in self.failed.items()]
-
-    def _fail(self, name: str, error: str) -> None:
-        if name not in self.failed:
-            self.failed[name] = error
-            logger.warning(f"{name} failed and is left out. {error}")
-
     def trials(
         self, candidates: Sequence[Candidate], splits: Sequence[Split], measure: bool = True
     ) -> list[Trial]:
-        """Return every trial of every candidate that did not fail, running only those not kept.
-
-        Candidates take turns, in an order that rotates, so a drift in speed hits all alike.
-        """
-        done, orders, keys = [], [], {}
-        candidates = [candidate for candidate in candidates if candidate.name not in self.failed]
+        """Return every trial of every candidate that did not fail."""
+        working = {c.name: c for c in candidates if c.name not in self.failed}
+        keys, learners = {}, {}
         for number, split in enumerate(splits):
-            turn = number % len(candidates)
-            for candidate in [*candidates[turn:], *candidates[:turn]]:
-                order = Order(
-                    candidate.name, number, split, self.seed + number, measure and not number
-                )
+            for name, candidate in in_turn(list(working.items()), number):
+                order = Order(name, number, split, self.seed + number, measure and not number)
                 keys[order] = self.key(candidate.identity, split.train, split.held, order.seed)
-                if (kept := self.store.get(keys[order])) is None:
-                    orders.append(order)
-                else:
-                    done.append(Trial(candidate.name, number, **kept))
-        if done:
-            self.resumed = True
-            logger.info(f"Resuming: {len(done)} of {len(keys)} trials were already finished.")
-        title = "Scoring candidates" if measure else f"Scoring with {len(splits[0].train):,} labels"
-        wanted = [c for c in candidates if any(order.name == c.name for order in orders)]
-        for order, trial in self._run(wanted, orders, title):
-            self.store.put(keys[order], {k: vars(trial)[k] for k in ("scores", "epochs", "costs")})
-            done.append(trial)
-        if all(candidate.name in self.failed for candidate in candidates):
-            failure = AllFailedError(f"Every candidate failed. {self.failed[candidates[0].name]}")
-            raise [*self._refusals, failure][0]
-        return [trial for trial in done if trial.name not in self.failed]
 
-    def _run(
-        self, wanted: list[Candidate], orders: list[Order], title: str
-    ) -> Iterator[tuple[Order, Trial]]:
-        learners = {}
-        for candidate in wanted:
-            try:
-                learners[candidate.name] = self.learner(candidate)
-            except Exception as error:
-                self._fail(candidate.name, describe_failure(error))
-                self._refusals += [error] * isinstance(error, InputError)
-        orders = [order for order in orders if order.name in learners]
-        local, material = self.workers if self._mapper is SERIAL else None, self.material
-        runner = Runner(learners, material.corpus.tokenizer, material.labelled, self.targets, local)
-        with task(title, len(orders)) as progress:
-            for order, trial in zip(
-                orders, self._mapper.map(runner, orders) if orders else (), strict=True
-            ):
-                if isinstance(trial, str):
-                    self._fail(order.name, trial)
-                else:
-                    costs = {**trial.costs, "prepare_seconds": self._prepared[order.name][1]}
-                    yield order, replace(trial, costs=costs)
-                progress.advance(detail=order.name)
+        def prepare(order: Order) -> State:
+            self.learner(working[order.name])
+            learners[order.name] = self._prepared[order.name]
+            return {}
+
+        local, material = self.workers if self.mapper is SERIAL else None, self.material
+        job = Job(learners, material.corpus.tokenizer, material.labelled, self.targets, local)
+        title = "Scoring candidates" if measure else f"Scoring with {len(splits[0].train):,} labels"
+        done = self.run(keys, prepare, job, title)
+        return [Trial(order.name, order.number, **state) for order, state in done]
 
     def judge(self, splits: Sequence[Split], trials: Sequence[Trial]) -> Judge:
         return Judge(self.targets, splits, trials, self.metric, self.gains)

@@ -1,8 +1,6 @@
 """One trial: train a prepared candidate on one split, score the held-out rows, and time it."""
 
-import logging
 from collections.abc import Mapping
-from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
@@ -24,8 +22,6 @@ from ownwords.studies.splits import Split
 from ownwords.text.documents import Documents
 from ownwords.text.tokenizer import Tokenizer
 
-logger = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True, eq=False)
 class Order:
@@ -45,11 +41,6 @@ class Trial:
     scores: Floats  # (held-out rows, classes)
     epochs: list[dict[str, float]] = field(default_factory=list)
     costs: dict[str, float] = field(default_factory=dict)
-
-
-def describe_failure(error: Exception) -> str:
-    logger.debug("A candidate failed.", exc_info=error)
-    return f"{type(error).__name__}: {error}"
 
 
 class EpochLog:
@@ -74,36 +65,31 @@ def _bytes_in(state: Any) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Runner:
+class Job:
     """All that trials need, so it can be sent to another machine. `workers` stays at home."""
 
-    learners: Mapping[str, Learner]
+    learners: Mapping[str, tuple[Learner, float]]  # With the seconds that each took to prepare.
     tokenizer: Tokenizer
     documents: Documents
     targets: Targets
     workers: Workers | None
 
-    def __call__(self, order: Order) -> Trial | str:
-        """Return the trial, or what went wrong."""
-        try:
-            with listening(None):
-                return self._run(order, self.workers or SERIAL)
-        except CancelledError:
-            raise
-        except Exception as error:
-            return describe_failure(error)
+    def __call__(self, order: Order) -> dict[str, Any]:
+        with listening(None):
+            return self._run(order, self.workers or SERIAL)
 
-    def _run(self, order: Order, workers: Workers) -> Trial:
+    def _run(self, order: Order, workers: Workers) -> dict[str, Any]:
+        learner, prepare_seconds = self.learners[order.name]
         train, held = order.split.train, self.documents.take(order.split.held)
         examples = self.documents.take(train), self.targets.take(train)
         log, started = EpochLog(held, self.targets.take(order.split.held)), perf_counter()
-        member = self.learners[order.name].fit(*examples, order.seed, workers, log)
-        costs = {"fit_seconds": perf_counter() - started}
+        member = learner.fit(*examples, order.seed, workers, log)
+        costs = {"fit_seconds": perf_counter() - started, "prepare_seconds": prepare_seconds}
         if not np.isfinite(scores := member.scores(held, workers)).all():
             raise FloatingPointError("its scores are not finite")
         if order.measure:
             costs |= self._serving_costs(member, held)
-        return Trial(order.name, order.number, scores, log.epochs, costs)
+        return {"scores": scores, "epochs": log.epochs, "costs": costs}
 
     def _serving_costs(self, member: Member, held: Documents) -> dict[str, float]:
         """Measure the member as a model of its own, from raw strings, on one thread."""

@@ -38,6 +38,21 @@ def count(number: float) -> str:
 
 
 @_or_dash
+def perplexity(number: float) -> str:
+    return f"{number:,.{int(number < 10_000)}f}" if number < 1e9 else f"{number:.1e}"
+
+
+@_or_dash
+def bits(number: float) -> str:
+    return f"{number:.3f}"
+
+
+@_or_dash
+def change(ratio: float) -> str:
+    return f"{points(ratio - 1)}%"
+
+
+@_or_dash
 def rate(number: float) -> str:
     return _rounded(number)
 

@@ -1,0 +1,205 @@
+"""`lm compare`: language models with one vocabulary, on the same texts."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from itertools import chain, islice
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from ownwords.files.digests import digest
+from ownwords.files.spool import replayable
+from ownwords.lm.material import Material
+from ownwords.lm.model import Model
+from ownwords.lm.opening import open_model
+from ownwords.lm.perplexity import evaluate
+from ownwords.lm.sizes import SIZES
+from ownwords.lm.tables import Tables, grid
+from ownwords.lm.training import Texts, checked_options, open_given_vectors, read_material
+from ownwords.nets.checkpoints import remove_checkpoint
+from ownwords.nets.runs import Run
+from ownwords.runtime.arrays import Floats, offsets_of
+from ownwords.runtime.cluster import distributed
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.machine import describe_machine
+from ownwords.runtime.methods import find_method
+from ownwords.runtime.options import whole
+from ownwords.runtime.threads import SERIAL, computing
+from ownwords.studies.lm_findings import NGRAM, RECIPE, STANDARD, conclude
+from ownwords.studies.runner import State, TrialRunner, in_turn
+from ownwords.studies.store import Store
+
+logger = logging.getLogger(__name__)
+_HELD_SHARE, _MOST_HELD = 0.05, 500_000  # Characters, for each of validation and test.
+
+
+@dataclass(frozen=True)
+class Plan:
+    grid: bool = False
+    trials: int = 1
+    transformers: Sequence[str] = ()
+    folder: Path | None = None  # Finished trials are kept there.
+    scheduler: str | None = None
+
+
+@dataclass(frozen=True)
+class Order:
+    name: str
+    tables: Tables | None  # None for the n-gram model.
+    seed: int = 0
+    checkpoint: Path | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    """All that trials need, so it can be sent to another machine."""
+
+    material: Material
+    options: Mapping[str, Any]
+    held: Mapping[str, list[str]]
+    run: Run
+
+    def __call__(self, order: Order) -> State:
+        method, started = "ngram" if order.tables is None else "lstm", perf_counter()
+        logger.info(f"Training {order.name}.")
+        run = replace(self.run, seed=order.seed, checkpoint=order.checkpoint)
+        options = {**self.options, "tables": order.tables}
+        model, epochs = find_method("lm", method).load().train(self.material, options, run)
+        model.use(run.device, run.threads)
+        seconds = max(perf_counter() - started, sum(epoch.seconds for epoch in epochs))
+        state = {side: _losses(model, texts) for side, texts in self.held.items()}
+        if order.checkpoint is not None:
+            remove_checkpoint(order.checkpoint)
+        curve = [epoch.validation_loss for epoch in epochs]
+        return {**state, "curve": curve, "seconds": seconds, "parameters": model.parameters}
+
+
+def _losses(model: Model, texts: list[str]) -> Floats:
+    parts = [scored.losses for scored in model.score(model.batches(texts), False)]
+    return np.concatenate(parts, dtype=np.float32)
+
+
+@contextmanager
+def _split(texts: Texts) -> Iterator[tuple[Iterator[str], dict[str, list[str]], list[str]]]:
+    """Give the training texts, the others, and notes. What is missing comes from the end."""
+    given = {"validation": texts.valid, "test": texts.test}
+    held, notes = {side: list(own) for side, own in given.items() if own is not None}, []
+    with replayable(texts.train) as (first, again):
+        seen, sizes, repeated = set(chain(*held.values())), [], 0
+        for text in first:
+            sizes.append(len(text.strip()))
+            repeated += sizes[-1] > 50 and text in seen
+        if repeated:
+            notes.append(
+                f"{repeated:,} training lines are evaluation lines too, which makes every "
+                "perplexity look better than it is."
+            )
+            logger.warning(notes[-1])
+        offsets, cuts = offsets_of(sizes), [len(sizes)]
+        wanted = max(min(_HELD_SHARE * offsets[-1], _MOST_HELD), 1)
+        for _ in (missing := [side for side in given if side not in held]):
+            cuts.insert(0, int(np.searchsorted(offsets, offsets[cuts[0]] - wanted, "right")) - 1)
+            if cuts[0] < 1:
+                raise InputError(
+                    "There are too few lines to set some aside for evaluation. Give more text, "
+                    "or other texts with --valid and --test."
+                )
+        with replayable(islice(again, cuts[0])) as (copied, train):
+            for _ in copied:
+                pass
+            for side, count in zip(missing, np.diff(cuts).tolist(), strict=True):
+                held[side] = list(islice(again, count))
+                notes.append(f"{count:,} lines from the end of the texts serve for {side}.")
+            if empty := [side for side, own in held.items() if not any(map(str.strip, own))]:
+                raise InputError(f"The {empty[0]} texts contain no words. Check the file.")
+            yield train, held, notes
+
+
+def _candidates(options: Mapping[str, Any], plan: Plan) -> dict[str, Tables | None]:
+    vectors, more = "vectors" in options, "pretrain" in options
+    recipe = Tables.of({}, vectors, more or not vectors)
+    if plan.grid:
+        return {NGRAM: None, **{str(tables): tables for tables in grid(recipe.inputs.start)}}
+    return {NGRAM: None, STANDARD: Tables.of({}, False, False), RECIPE: recipe}
+
+
+def _identity(material: Material, options: Mapping[str, Any], held: Any, run: Run) -> str:
+    plain = sorted((k, v) for k, v in options.items() if isinstance(v, str | int | float))
+    streams = [stream and stream.digest() for stream in (material.stream, material.pretraining)]
+    given, lexicon = material.given and material.given.state(), material.lexicon.state()
+    return digest(version("ownwords"), plain, streams, given, lexicon, held, run.seed, run.device)
+
+
+def _references(
+    models: Mapping[str, Model], material: Material, test: list[str], runner: TrialRunner
+) -> list[State]:
+    rows = []
+    for name, model in models.items():
+        key = digest(name, model.parameters, test, material.lexicon.state())
+        if (row := runner.store.get(key)) is None:
+            row = evaluate(model, test, frequencies=material.lexicon.frequencies)
+            runner.store.put(key, row)
+        rows.append({"name": name, "parameters": model.parameters, **row})
+    return rows
+
+
+def compare_models(texts: Texts, given: Mapping[str, Any], plan: Plan, run: Run) -> dict[str, Any]:
+    options, trials = checked_options(given), whole("The number of trials", plan.trials, 1, 1000)
+    most_words = find_method("lm", "lstm").load().most_words
+    open_given_vectors(options, run.threads)
+    outsiders = {name: open_model(name) for name in plan.transformers}
+    for name, model in outsiders.items():
+        if model.method != "transformer":
+            raise InputError(f"{name} is no transformer. Score it with `ownwords lm evaluate`.")
+        model.use(run.device, run.threads)
+    closed = bool({"max_words", "min_count"} & options.keys())
+    with _split(texts) as (train, held, notes), computing(run.threads) as workers:
+        rare = not closed and options.get("tokenizer") != "bpe"
+        reading = {**options, **({"words_from": chain(*held.values())} if rare else {})}
+        own = Texts(train, held["validation"], held["test"])
+        material = read_material(own, reading, None if rare else most_words, workers)
+    if "pretrain" not in options and "vectors" not in options:
+        notes.append(
+            "The vectors saw only the models' own training text, which seldom helps. Give more "
+            "in-domain text with --pretrain."
+        )
+    candidates, identity = _candidates(options, plan), _identity(material, options, held, run)
+    local, keys = plan.scheduler is None, {}
+    for number in range(trials):
+        for name, tables in in_turn(list(candidates.items()), number):
+            if tables is not None or not number:
+                key = digest(identity, name, number)
+                kept = (
+                    plan.folder / f"{key}.checkpoint" if local and tables and plan.folder else None
+                )
+                keys[Order(name, tables, (run.seed + number) % 2**32, kept)] = key
+    dim = material.dim(options, SIZES[options.get("size", "small")].shape.table_dim)
+
+    def prepare(order: Order) -> State:
+        for start in order.tables.starts if order.tables else ():
+            material.start(start, dim, run.seed)
+        return {}
+
+    options.pop("pretrain", None)
+    job = _Job(material, options, held, run if local else replace(run, threads=1))
+    with distributed(plan.scheduler, SERIAL) as mapper:
+        runner = TrialRunner(Store(plan.folder), mapper)
+        done = runner.run(keys, prepare, job, "Comparing")
+    by_name = {name: [state for order, state in done if order.name == name] for name in candidates}
+    results = conclude(material.lexicon, held["test"], candidates, by_name, plan.grid, run.seed)
+    return {
+        **results,
+        "references": _references(outsiders, material, held["test"], runner),
+        "version": "rare words kept" if rare else "closed" if closed else "BPE",
+        "training_tokens": material.size - 1,
+        "pretraining_tokens": len(material.pretraining or [0]) - 1,
+        "trials": trials,
+        "failed": runner.failures(),
+        "notes": notes,
+        "run": describe_machine(),
+    }
