@@ -23,7 +23,7 @@ def test_a_saved_folder_gives_the_answers_it_gave(path):
     elif isinstance(model, ownwords.TextEncoder):
         found = model.transform(expected["inputs"])
     elif isinstance(model, ownwords.LanguageModel):
-        found = np.log(model.perplexities(expected["inputs"]))
+        found = np.log(model.score_lines(expected["inputs"])["perplexity"])
     else:
         found = model.predict_proba(expected["inputs"])
     np.testing.assert_allclose(found, expected["outputs"], atol=1e-5)

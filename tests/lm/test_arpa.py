@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from ownwords import InputError, LanguageModel
 from ownwords.lm import arpa_text
-from ownwords.lm.perplexity import line_figures
 
 # Unsorted, with a positive weight, and with a 3-gram whose last two words are no 2-gram.
 ARPA = """\\data\\
@@ -41,7 +40,7 @@ WORKED = {
 
 
 def scores(model, lines):
-    return line_figures(model._trained(), lines)["log10_probability"]
+    return model.score_lines(lines)["log10_probability"]
 
 
 def opened(folder, text):

@@ -50,7 +50,7 @@ def test_every_token_is_scored_once(folder, window, stride):
         assert found["perplexity"] == pytest.approx(exp(np.mean(expected)), rel=1e-4)
         assert found["bits_per_byte"] == pytest.approx(np.mean(expected) / np.log(2), rel=1e-4)
     alone = [exp(np.mean(one_by_one(folder, [line], window, stride))) for line in LINES]
-    np.testing.assert_allclose(model.perplexities(LINES), alone, 1e-4)
+    np.testing.assert_allclose(model.score_lines(LINES)["perplexity"], alone, 1e-4)
 
 
 def test_what_cannot_be_done_is_refused(folder, tiny_bert, ngram, tmp_path):
@@ -73,7 +73,9 @@ def test_a_comparison_shows_it_and_does_not_rank_it(folder, chain, cli, write, t
 def test_gpt2_by_name(from_hub):
     from_hub("distilbert/distilgpt2")
     model = LanguageModel.load("distilgpt2")
-    good, bad = model.perplexities(["The cat sat on the mat.", "Mat the on sat cat the."])
+    good, bad = model.score_lines(["The cat sat on the mat.", "Mat the on sat cat the."])[
+        "perplexity"
+    ]
     assert good < bad / 2
     assert model.suggest("the President of the United", 2)[0][0] == "States"
     assert model.sample("the President of the United", length=1, temperature=0) == [" States"]

@@ -53,7 +53,7 @@ def check_against_reference(train, test, order):
         words = ("<s>", *line.split(), "</s>")
         own = [chance(words[i], words[max(i - order + 1, 0) : i]) for i in range(1, len(words))]
         expected.append(-sum(map(log, own)) / len(own))
-    np.testing.assert_allclose(np.log(model.perplexities(test)), expected, atol=1e-5)
+    np.testing.assert_allclose(np.log(model.score_lines(test)["perplexity"]), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("order", [1, 2, 3, 5])
@@ -82,10 +82,10 @@ def test_the_next_words_add_up_to_one_and_match_the_scores(ngram, prompt):
 
 def test_line_ends_survive_the_stream_s_stretches(chain, monkeypatch):
     lines = ["", "", *chain(30), "", "w1", ""]
-    expected = LanguageModel("ngram").fit(lines).perplexities(lines)
+    expected = LanguageModel("ngram").fit(lines).score_lines(lines)["perplexity"]
     for size in (1, 2, 7):
         monkeypatch.setattr(lexicon, "_STRETCH", size)
-        found = LanguageModel("ngram").fit(lines).perplexities(lines)
+        found = LanguageModel("ngram").fit(lines).score_lines(lines)["perplexity"]
         np.testing.assert_array_equal(found, expected)
 
 
@@ -93,7 +93,10 @@ def test_marks_in_the_text_are_reported_and_unk_is_a_word(caplog):
     model = LanguageModel("ngram", tokenizer="whitespace").fit(["<s> a <unk> b </s>", "A <unk> c"])
     assert "reads these as <unk>" in caplog.text
     assert list(model._trained().lexicon.tokens) == ["<unk>", "</s>", "a", "b", "A", "c"]
-    assert model.perplexities(["A <unk> c"]) == model.perplexities(["A other c"])
+    assert (
+        model.score_lines(["A <unk> c"])["perplexity"]
+        == model.score_lines(["A other c"])["perplexity"]
+    )
     LanguageModel("ngram").fit(["a <unk> b"])
     assert "--tokenizer whitespace" in caplog.text
 

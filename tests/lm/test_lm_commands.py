@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from ownwords import InputError, LanguageModel, load
+from ownwords.lm.lines import COLUMNS
 
 TINY = "--dim", 8, "--epochs", 1, "--threads", 1
 
@@ -93,11 +94,33 @@ def test_score_keeps_every_row(cli, saved, lstm, write_csv, tmp_path):
     rows = [["1", "w1 w3 w9"], ["2", ""], ["3", "w9 new\nw1"]]
     table = write_csv(tmp_path / "t.csv", ["id", "text"], rows)
     header, *found = csv.reader(io.StringIO(cli("lm", "score", saved[1], table).out))
-    assert header == ["id", "text", "perplexity", "log10_probability", "tokens", "unknown"]
+    assert header == ["id", "text", *COLUMNS]
     assert [row[:2] for row in found] == rows
-    assert [row[4:] for row in found] == [["4", "0"], ["1", "0"], ["4", "1"]]
-    expected = lstm.perplexities([row[1] for row in rows])
+    assert [row[5:] for row in found] == [["4", "0"], ["1", "0"], ["4", "1"]]
+    expected = lstm.score_lines([row[1] for row in rows])["perplexity"]
     np.testing.assert_allclose([float(row[2]) for row in found], expected, 1e-4)
+
+
+def test_gibberish_ranks_last_by_bits_per_byte(cli, chain, write, tmp_path):
+    LanguageModel("ngram", max_words=6).fit(chain(300)).save(tmp_path / "m")
+    done = cli("lm", "score", tmp_path / "m", write("t.txt", ["w1 w3 w2", "zx qq wv"]), "--json")
+    usual, odd = json.loads(done.out)
+    assert odd["perplexity"] < usual["perplexity"] and "Rank by bits_per_byte" in done.err
+    assert odd["bits_per_byte"] == pytest.approx(
+        8 - odd["log10_probability"] * log(10, 2) / 9, 1e-3
+    )
+    assert odd["bits_per_byte"] > usual["bits_per_byte"]
+
+
+def test_chinese_is_completed_without_spaces():
+    assert LanguageModel("ngram").fit(["我喜欢苹果"]).sample("我喜", temperature=0) == ["欢苹果"]
+
+
+def test_a_comparison_takes_bpe_from_the_vectors(cli, chain, write, tmp_path):
+    texts, vectors = write("t.txt", chain(60)), tmp_path / "v"
+    cli("vectors", "train", texts, "-o", vectors, "--tokenizer", "bpe", *TINY)
+    done = cli("lm", "compare", texts, "-o", tmp_path / "r", "--vectors", vectors, *TINY, "--json")
+    assert json.loads(done.out)["version"] == "BPE"
 
 
 def test_train_evaluate_and_complete(cli, chain, write, tmp_path):
@@ -139,6 +162,9 @@ def test_train_evaluate_and_complete(cli, chain, write, tmp_path):
         ("evaluate N T --weight 0.5", "Add --mix"),
         ("evaluate N T --mix L --weight 2", "a share"),
         ("complete N w1 --top-p 2", "a share"),
+        ("complete N w1 --samples 2 --top-k 2", "use --top-p"),
+        ("train T -o M --pretrain E", "add no words"),
+        ("convert N L --mix L", "would replace an input"),
         ("convert L A", "Only an n-gram model"),
         ("compare E -o M", "too few lines"),
     ],
@@ -166,19 +192,20 @@ assert "torch" not in sys.modules
 def test_a_comparison_agrees_with_single_runs_and_resumes(cli, chain, write, tmp_path):
     train, valid, test = (write(f"{s}.txt", chain(n, s)) for s, n in enumerate((200, 30, 30)))
     command = "lm", "compare", train, "--valid", valid, "--test", test, "-o", tmp_path / "r", *TINY
-    found = json.loads(cli(*command, "--json").out)
+    rare = json.loads(cli(*command, "--json").out)
+    assert rare["version"] == "rare words kept" and rare["test"]["unknown_rate"] == 0
+    closed = cli(*(command := (*command, "--max-words", 20)), "--json")
+    found = json.loads(closed.out)
+    assert "Resuming" not in closed.err and found["test"]["vocabulary"] == 20
     rows = {row["name"]: row for row in found["candidates"]}
     assert set(rows) == {"n-gram", "standard LSTM", "recipe LSTM", "mixture"}
-    assert found["version"] == "rare words kept" and found["test"]["unknown_rate"] == 0
     for name, options in {"n-gram": ("--method", "ngram"), "standard LSTM": TINY}.items():
-        more = "--valid", valid, "--words-from", valid, "--words-from", test
+        more = "--valid", valid, "--max-words", 20
         cli("lm", "train", train, "-o", tmp_path / "m", *more, *options)
         alone = json.loads(cli("lm", "evaluate", tmp_path / "m", test, "--json").out)
         assert rows[name]["perplexity"] == pytest.approx(alone["perplexity"], rel=1e-4)
     again = cli(*command, "--json")
     assert "3 of 3 trials" in again.err and json.loads(again.out)["verdict"] == found["verdict"]
-    closed = cli(*command, "--max-words", 20, "--json")
-    assert "Resuming" not in closed.err and json.loads(closed.out)["test"]["vocabulary"] == 20
 
 
 def test_a_comparison_keeps_its_own_test_lines_out_of_training(cli, write, tmp_path):

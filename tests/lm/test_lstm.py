@@ -12,9 +12,10 @@ from ownwords.lm import sizes
 from ownwords.lm.tables import Tables
 from ownwords.nets import loop
 from ownwords.nets.awd import LanguageNetwork, Stack
-from ownwords.nets.next_word import NextWord
+from ownwords.nets.next_word import NextWord, Regime
 from ownwords.nets.shapes import Dropouts, language_shape
 from ownwords.nets.softmax import CrossEntropy, Sampler
+from ownwords.nets.words import LanguageLayers
 
 TINY = {"dim": 8, "epochs": 1, "n_jobs": 1}
 
@@ -52,7 +53,9 @@ def test_scores_are_those_of_plain_pytorch_however_the_text_is_cut(lstm, chain, 
         monkeypatch.setattr(lstm_module, "_TOKENS", tokens)
         monkeypatch.setattr(model, "slowness", slowness)
         assert lstm.evaluate(lines)["perplexity"] == pytest.approx(plain(lines), rel=1e-5)
-        np.testing.assert_allclose(lstm.perplexities(lines), [plain([x]) for x in lines], 1e-4)
+        np.testing.assert_allclose(
+            lstm.score_lines(lines)["perplexity"], [plain([x]) for x in lines], 1e-4
+        )
 
 
 def test_weight_drop_reaches_the_raw_matrix_and_is_off_in_use():
@@ -169,10 +172,45 @@ def test_pretraining_knows_words_that_training_lacks_and_skips_validation(chain,
     assert abs(rows[1]).max() <= 0.1 < abs(rows[0]).max()
 
 
-def test_new_words_get_a_likely_unk(chain):
+def test_the_held_out_end_and_short_lines_stay_out_of_pretraining(caplog):
+    lines = [f"line {i} ok" for i in range(3000)]
+    LanguageModel(dim=4, epochs=0).fit(lines, pretrain=[*lines, lines[-1]])
+    assert "leaves out 149 lines" in caplog.text
+
+
+@pytest.mark.parametrize("listed", [None, ["novel other"]])
+def test_words_that_training_never_meets_are_likely(listed):
     lines = [f"w1 w2 rare{i}" for i in range(600)]
-    model = LanguageModel(dim=8, epochs=3, n_jobs=1).fit(lines)._trained()
-    assert np.exp(model.advance(model.prompt("w1 w2"))[0][0]) > 0.25
+    model = LanguageModel(dim=8, epochs=3, n_jobs=1).fit(lines, words_from=listed)._trained()
+    chances = np.exp(model.advance(model.prompt("w1 w2"))[0])
+    assert chances[0] > 0.15 and (not listed or chances[-2:].min() > 0.05)
+
+
+def test_batches_vary_in_length_and_cover_the_columns():
+    rows, regime = np.zeros((3, 2), np.float32), Regime(Dropouts(), 2, 70, 0)
+    network = LanguageNetwork(language_shape(2, 2, 1), rows, None)
+    goal = NextWord(network, None, 400_001, None, np.ones(3), regime)
+    starts, sizes = np.array(goal.batches(np.random.default_rng(0))).T
+    assert (np.r_[starts, 200_000] == np.r_[0, np.cumsum(sizes)]).all()
+    assert (sizes < 52).mean() == pytest.approx(0.05, abs=0.015)
+    assert sizes[sizes >= 52].std() == pytest.approx(5, abs=0.3) and goal.pace((0, 35)) == 0.5
+
+
+def test_fine_tuning_is_slower_and_later_further_down():
+    network = LanguageLayers(language_shape(2, 2, 2), np.zeros((3, 2), np.float32))
+    network.prepare_tuning()
+    parts = network.stack.layers[1], network.stack.layers[0], network.table
+    assert [part.rate_factor for part in parts] == pytest.approx([1, 1 / 2.6, 1 / 2.6**2])
+    assert 0 == parts[0].thaws_at < parts[1].thaws_at < parts[2].thaws_at < 0.5
+
+
+def test_going_on_keeps_a_table_frozen_and_a_better_start(chain, vectors, tmp_path, caplog):
+    LanguageModel(vectors=vectors, **TINY).fit(chain(60)).save(tmp_path / "m")
+    model, before = LanguageModel(init=tmp_path / "m", epochs=1), weights(load(tmp_path / "m"))
+    after = weights(model.fit(chain(60)))
+    assert [name for name in after if (after[name] == before[name]).all()] == ["inputs.weight"]
+    model.set_params(learning_rate=50).fit(chain(60), valid=chain(9, 1))
+    assert "kept as it was" in caplog.text
 
 
 @pytest.mark.parametrize("softmax", ["full", "sampled"])

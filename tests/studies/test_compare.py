@@ -6,7 +6,7 @@ import pytest
 from ownwords import InputError, Subword, TextClassifier, WordVectors, compare
 from ownwords.classify.sparse import NbSvm, OneHot, TfIdf
 from ownwords.studies.curves import labels_to_match
-from ownwords.studies.trials import Runner
+from ownwords.studies.trials import Job
 
 METHODS = ["onehot", "tfidf", "nbow"]
 
@@ -19,13 +19,13 @@ def data(topical):
 @pytest.fixture
 def calls(monkeypatch):
     """Record each trial that is really run."""
-    seen, original = [], Runner._run
+    seen, original = [], Job._run
 
     def spy(self, order, workers):
         seen.append(order)
         return original(self, order, workers)
 
-    monkeypatch.setattr(Runner, "_run", spy)
+    monkeypatch.setattr(Job, "_run", spy)
     return seen
 
 

@@ -11,14 +11,14 @@ from sklearn.utils.validation import check_is_fitted
 from ownwords.api.base import TextEstimator
 from ownwords.files.columns import as_texts
 from ownwords.files.folder import check_target
-from ownwords.lm import completion, perplexity
+from ownwords.lm import completion, lines, perplexity
 from ownwords.lm.mixture import Mixture
 from ownwords.lm.model import Model
 from ownwords.lm.opening import open_model, save_model
 from ownwords.lm.training import Texts, train_model
 from ownwords.nets.checkpoints import remove_checkpoint
 from ownwords.nets.runs import Run, check_device
-from ownwords.runtime.arrays import Floats
+from ownwords.runtime.arrays import Array
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.threads import thread_count
 from ownwords.vectors.word_vectors import WordVectors
@@ -128,11 +128,11 @@ class LanguageModel(TextEstimator):
         """Return the mean log probability of a token, in nats: higher is better."""
         return -float(np.log(self.evaluate(X)["perplexity"]))
 
-    def perplexities(self, X: Iterable[str]) -> Floats:
-        """Return each text's perplexity, as if it stood alone."""
+    def score_lines(self, X: Iterable[str]) -> dict[str, Array]:
+        """Return the columns that `lm score` adds, such as "perplexity": a value for each text."""
         model = self._trained()
-        parts = (perplexity.line_figures(model, texts) for texts in model.batches(as_texts(X)))
-        return np.concatenate([np.zeros(0), *(part["perplexity"] for part in parts)])
+        parts = [lines.line_figures(model, texts) for texts in model.batches(as_texts(X))]
+        return {name: np.concatenate([p[name] for p in parts] or [[]]) for name in lines.COLUMNS}
 
     def suggest(self, prompt: str = "", k: int = 10) -> list[tuple[str, float]]:
         """Return the likeliest next words with their probabilities; </s> is the line's end."""

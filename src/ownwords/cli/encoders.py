@@ -25,7 +25,7 @@ from ownwords.cli.options import (
     whole_numbers,
 )
 from ownwords.cli.terminal import answer, reporting, say, show_table
-from ownwords.cli.vector_options import MatchingTokenizer, refuse_overwriting
+from ownwords.cli.vector_options import MatchingTokenizer, refuse_overwriting, refuse_replacing
 from ownwords.nets.runs import Run, place
 from ownwords.runtime.errors import InputError
 from ownwords.vectors.plan import Start, Update
@@ -137,6 +137,7 @@ def train(
     with reporting(quiet or follower):
         resumable = "minutes" in options_of(method)
         check_texts(texts)
+        refuse_replacing(output, training.language_model, training.vectors if resumable else None)
         kept = checkpoint_beside(output) if resumable else None
         for folder in filter(None, [output, kept]):
             check_target(folder)

@@ -28,8 +28,9 @@ from ownwords.cli.options import (
     texts_of,
 )
 from ownwords.cli.terminal import answer, reporting, say
-from ownwords.cli.vector_options import refuse_overwriting
+from ownwords.cli.vector_options import refuse_overwriting, refuse_replacing
 from ownwords.nets.runs import Run, place
+from ownwords.runtime.errors import InputError
 
 app = App(name="lm", help="Train language models, measure their perplexity, and use them.")
 
@@ -64,9 +65,9 @@ def train(
     valid
         Texts that choose the best epoch. Without them, an LSTM sets the end of TEXTS aside.
     words_from
-        Put these texts' words in the vocabulary too, without training on them.
+        Fill the vocabulary up with these texts' words, without training on them.
     init
-        Go on training this saved LSTM, with its vocabulary.
+        Go on training this saved LSTM, with its vocabulary and shape.
     """
     from ownwords.files.folder import check_target
     from ownwords.lm.opening import check_output, save_model
@@ -81,6 +82,7 @@ def train(
         check_sources(sources := [*texts, *valid, *words_from, *training.pretrain])
         check_output(output, method)
         refuse_overwriting([output], sources)
+        refuse_replacing(output, training.vectors)
         if (kept := checkpoint_beside(output) if resumable else None) is not None:
             check_target(kept)
         run, how = Run.of(seed, threads, device, checkpoint=kept, together=True), reading.options()
@@ -146,7 +148,7 @@ def score(
     quiet: Quiet = False,
     json: Json = False,
 ) -> None:
-    """Score each line alone: add its perplexity, log10_probability, tokens and unknown tokens.
+    """Score each line alone: add its perplexity, bits per byte, log probability and tokens.
 
     Parameters
     ----------
@@ -163,14 +165,14 @@ def score(
     """
     from ownwords.files.tables import open_table, text_column
     from ownwords.files.writers import open_writer
-    from ownwords.lm.perplexity import LINE_COLUMNS, score_table
+    from ownwords.lm.lines import COLUMNS, score_table
 
     to_screen = output is None or str(output) == "-"
     with reporting(quiet, progress=not (to_screen and sys.stdout.isatty())):
         check_sources([texts])
         opened = using.open(model, how := reading.options(), device, threads)
         with open_table(texts, how) as table:
-            column, columns = text_column(table, how), table.columns_with(LINE_COLUMNS, prefix)
+            column, columns = text_column(table, how), table.columns_with(COLUMNS, prefix)
             with open_writer(output, columns, escape_formulas=escape_formulas, json=json) as writer:
                 rows = score_table(opened, table, column, writer)
     if not to_screen and (json or not quiet):
@@ -185,7 +187,7 @@ def complete(
     prompt: str = "",
     /,
     *,
-    top_k: Annotated[int, Parameter(show_default=True)] = 10,
+    top_k: int | None = None,
     samples: int | None = None,
     length: int | None = None,
     temperature: float | None = None,
@@ -206,7 +208,7 @@ def complete(
     prompt
         The start of a line.
     top_k
-        How many words to suggest.
+        How many words to suggest (10).
     samples
         How many lines to sample (1).
     length
@@ -222,9 +224,11 @@ def complete(
     given = {"count": samples, "length": length, "temperature": temperature, "top_p": top_p}
     sampling: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     with reporting(quiet):
+        if sampling and top_k is not None:
+            raise InputError("--top-k counts suggestions. To narrow sampling, use --top-p.")
         opened = using.open(model, INFERRED.options(), device, threads)
         if not sampling:
-            found = suggest(opened, prompt, top_k)
+            found = suggest(opened, prompt, 10 if top_k is None else top_k)
             result["suggestions"] = [{"word": word, "probability": p} for word, p in found]
         else:
             result["samples"] = sample(opened, prompt, seed, **sampling)
@@ -315,6 +319,6 @@ def convert(
 
     with reporting(quiet):
         check_output(output, "ngram")
-        refuse_overwriting([output], [model])
+        refuse_replacing(output, model, using.mix)
         save_model(using.open(model, reading.options(), device, threads), output)
     answer({"output": str(output)}, json, lambda _: say(f"Wrote {output}."))

@@ -71,5 +71,6 @@ def show_comparison(result: Result) -> None:
     show_table(["model", "validation", "test"], rows, "lrr")
     for row in result["references"]:
         per_word = _figure(row["word_perplexity"])
-        say("", f"{row['name']} has other tokens, and is not ranked: {per_word} per word.")
+        count = f"over {row['words']:,} words; {row['unknown_rate']:.2%} of its tokens are unknown"
+        say("", f"{row['name']} has other tokens, and is not ranked: {per_word} per word, {count}.")
     say("", result["verdict"], *result["findings"], f"The report is {result['report']}.")

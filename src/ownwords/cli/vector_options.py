@@ -93,6 +93,14 @@ def refuse_overwriting(outputs: Iterable[Path], sources: list[str]) -> None:
                     raise InputError(f"Writing {output} would replace an input. Give another name.")
 
 
+def refuse_replacing(output: Path, *models: str | None) -> None:
+    """A model of another kind must not take the place of one that it is made from."""
+    for model in filter(None, models):
+        with suppress(OSError):
+            if output.samefile(model):
+                raise InputError(f"Saving to {output} would replace an input. Give another name.")
+
+
 def checked_format(output: Path, format: str | None, sources: list[str]) -> str:
     """Return the format to write vectors in, once it is clear that `output` can take them."""
     from ownwords.vectors.formats.saving import check_target

@@ -245,7 +245,7 @@ def _expect(path: Path, kind: str) -> dict[str, Any]:
     if manifest["kind"] != kind:
         raise InputError(
             f"{path} holds a model of kind {manifest['kind']!r}, not {kind!r}. "
-            f"Give the folder of a saved {kind} model."
+            f"Give the folder of a saved model of that kind."
         )
     return manifest
 

@@ -31,8 +31,9 @@ def _tokenizer(text: ArpaText, name: str | None) -> Tokenizer:
                 own = Tokenizer.from_state(json.loads(line.removeprefix(TOKENIZER_MARK)))
             except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
                 raise text.fault(None, "the comment on its tokenizer is damaged") from error
-            if name in (None, own.name):
-                return own
+            if name not in (None, own.name):
+                raise InputError(f"{text.name} has a tokenizer of its own. Leave --tokenizer out.")
+            return own
     if name == "bpe":
         raise InputError(
             f"{text.name} holds no BPE merges. Cut the texts into its pieces first, and leave "

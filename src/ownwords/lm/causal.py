@@ -23,7 +23,8 @@ from ownwords.text.vocabulary import Spans, Vocabulary, to_bytes
 from ownwords.vectors.formats.hub import Fetch
 
 _WINDOW = 1024  # By default, where the model allows it.
-_WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:['’][^\W\d_]+)*|\S")  # Much as our own are cut.
+# Much as our own words are cut.
+_WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_\u2e80-\u9fff]+(?:['’][^\W\d_]+)*|\S")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

@@ -1,6 +1,7 @@
 """A language model's tokens, and the step from texts to one stream of them."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +24,8 @@ UNKNOWN, END = 0, 1
 SPECIALS = ("<unk>", "</s>")
 BEGIN = "<s>"  # Never predicted, so it is no token.
 _BYTES = [f"<0x{byte:02X}>" for byte in range(256)]  # BPE spells a new character with these.
+# Before a script that is written without spaces.
+_ADDED_SPACE = re.compile(" (?=[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff])")
 _STRETCH, _STREAM_MEMORY = 1 << 19, 16 << 20
 
 
@@ -38,9 +41,16 @@ def _vocabulary(*parts: Iterable[str] | Vocabulary) -> Vocabulary:
     return whole
 
 
+def _commonest(corpus: Corpus, least: int) -> Vocabulary:
+    order = np.argsort(-corpus.counts, kind="stable")[: (corpus.counts >= least).sum()]
+    return corpus.vocabulary.take(
+        order[~np.isin(order, corpus.vocabulary.find([*SPECIALS, BEGIN]))]
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Frequencies:
-    """How often each word occurs in the training text, whether or not it became a token."""
+    """How often each word occurs in the given text, whether or not it became a token."""
 
     words: Vocabulary
     counts: Ints
@@ -62,9 +72,9 @@ class Lexicon:
         tokenizer: Tokenizer,
         most: int | None = None,
         least: int = 1,
-        more: Vocabulary | None = None,
+        more: Corpus | None = None,
     ) -> Self:
-        """Keep the commonest words, `most` with the specials, and then the words of `more`."""
+        """Keep the commonest words, and then those of `more`: `most` with the specials."""
         words, counts = corpus.vocabulary, corpus.counts
         frequencies = Frequencies(words, counts)
         if tokenizer.name == "bpe":
@@ -80,16 +90,13 @@ class Lexicon:
                 f"The texts hold {quote_all(words.take(found))} {counts[found].sum():,} times. The "
                 "model marks the ends of lines itself, and reads these as <unk>: remove them."
             )
-        order = np.argsort(-counts, kind="stable")[: (counts >= least).sum()]
-        order = order[~np.isin(order, words.find([*SPECIALS, BEGIN]))]
-        if not len(order):
+        if not len(kept := _commonest(corpus, least)):
             raise InputError(
                 f"No word occurs min_count={least} times, apart from <unk>. Add more text, or "
                 "lower min_count."
             )
-        kept = words.take(order[: most and most - len(SPECIALS)])
-        others = (word for word in more or () if word != BEGIN)
-        return cls(tokenizer, _vocabulary(SPECIALS, kept, others), frequencies)
+        tokens = _vocabulary(SPECIALS, kept, () if more is None else _commonest(more, least))
+        return cls(tokenizer, tokens.take(np.arange(len(tokens))[:most]), frequencies)
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -144,14 +151,16 @@ class Lexicon:
 
     def spell(self, ids: Sequence[int]) -> str:
         """Write tokens as the text that continues a prompt."""
-        tokens = [self.tokens[i] for i in ids]
-        if self.tokenizer.name != "bpe":
-            return "".join(" " * (self.tokenizer.name != "characters") + t for t in tokens)
-        parts = (
-            bytes([_BYTES.index(t)]) if t in _BYTES else to_bytes(t.replace(WORD_START, " ", 1))
-            for t in tokens
-        )
-        return b"".join(parts).decode("utf-8", "replace")
+        tokens, name = [self.tokens[i] for i in ids], self.tokenizer.name
+        if name == "bpe":
+            parts = (
+                bytes([_BYTES.index(t)]) if t in _BYTES else to_bytes(t.replace(WORD_START, " ", 1))
+                for t in tokens
+            )
+            text = b"".join(parts).decode("utf-8", "replace")
+        else:
+            text = "".join(" " * (name != "characters") + token for token in tokens)
+        return _ADDED_SPACE.sub("", text) if name in ("words", "bpe") else text
 
     def state(self) -> dict[str, Any]:
         seen = self.frequencies

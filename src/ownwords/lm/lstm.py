@@ -71,7 +71,8 @@ class LstmModel(OwnModel):
 
     def _state(self) -> dict[str, Any]:
         weights = arrays_of(self.network.state_dict())
-        return {"shape": asdict(self.network.shape), "weights": weights}
+        frozen = [name for name, p in self.network.named_parameters() if not p.requires_grad]
+        return {"shape": asdict(self.network.shape), "weights": weights, "frozen": frozen}
 
     @classmethod
     def _from_state(cls, lexicon: Lexicon, state: dict[str, Any]) -> Self:
@@ -83,4 +84,6 @@ class LstmModel(OwnModel):
         with seeded(0):
             network = LanguageNetwork(shape, inputs, inputs if "untied.weight" in weights else None)
         restore(network, weights)
+        for name in state["frozen"]:
+            network.get_parameter(name).requires_grad_(False)
         return cls(lexicon, network)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ownwords.lm.lexicon import UNKNOWN
+from ownwords.lm.lexicon import END, UNKNOWN
 from ownwords.lm.lstm import LstmModel
 from ownwords.lm.material import Material, Trainer
 from ownwords.lm.perplexity import perplexity_of
@@ -21,7 +21,7 @@ from ownwords.nets.loop import train
 from ownwords.nets.next_word import NextWord, Regime
 from ownwords.nets.runs import ENDLESS, Epoch, Run, Schedule, place
 from ownwords.nets.shapes import Dropouts, language_shape
-from ownwords.runtime.arrays import Ints
+from ownwords.runtime.arrays import Array, Floats, Ints
 from ownwords.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -47,13 +47,13 @@ def _network(
 
 def _continued(earlier: LstmModel, options: Mapping[str, Any]) -> LanguageNetwork:
     network = deepcopy(earlier.network)
-    tied, update = network.untied is None, options.get("update", "tuned")
-    if tied and options.get("output_update", update) != update:
+    rules = options.get("update"), options.get("output_update")
+    if network.untied is None and rules[1] not in (None, rules[0]):
         raise InputError("That model's tables are tied, so they move alike. Give only --update.")
-    for table, rule in ((network.outputs, options.get("output_update")), (network.inputs, update)):
+    for table, rule in zip((network.inputs, network.outputs), rules, strict=True):
         if rule == "missing":
             raise InputError("A trained model has no missing rows. Use 'tuned' or 'frozen'.")
-        table.hold(np.array([rule != "frozen"]))
+        table.hold(np.array([rule == "tuned" if rule else table.weight.requires_grad]))
     return network
 
 
@@ -87,7 +87,21 @@ def _schedule(material: Material, size: Size, options: Mapping[str, Any]) -> Sch
     return replace(usual, epochs=epochs, minutes=minutes, rate=rate)
 
 
-def _start_at_frequencies(network: LanguageNetwork, counts: Ints) -> None:
+def _unseen(material: Material, counts: Ints, size: Size) -> Floats | None:
+    """Share the chance of a new word among the tokens that training never meets.
+
+    <unk> gets half, if any word can be unknown. If none can, the paper's size stays as published.
+    """
+    shares = (counts == 0).astype(np.float64)
+    shares[END] = 0
+    shares[UNKNOWN] *= 0 if material.complete else max(shares.sum() - 1, 1)
+    published = material.complete and size.schedule.sgd
+    if published or material.lexicon.tokenizer.name == "bpe" or not shares.any():
+        return None
+    return shares / shares.sum()
+
+
+def _start_at_frequencies(network: LanguageNetwork, counts: Array) -> None:
     with torch.no_grad():
         logs = np.log(counts + 0.1)
         network.bias.copy_(torch.from_numpy(logs - logs.mean()))
@@ -109,32 +123,39 @@ def _size_of(options: Mapping[str, Any]) -> Size:
 def _train(
     material: Material, options: Mapping[str, Any], run: Run
 ) -> tuple[LstmModel, list[Epoch]]:
-    material.hold_out()
     size, counts = _size_of(options), material.counts()
     regime = _regime(material, size, options, run)
-    untaught = not (counts[UNKNOWN] or material.complete or material.lexicon.tokenizer.merges)
-    if untaught:
-        counts[UNKNOWN] = (counts == 1).sum() // 2
+    unseen = _unseen(material, counts, size)
     if "init" in options:
         network = _continued(options["init"], options)
     else:
         dim = material.dim(options, size.shape.table_dim)
         network = _network(material, options["tables"], size, dim, run.seed)
         if not size.schedule.sgd:
-            _start_at_frequencies(network, counts)
+            moved = 0 if unseen is None else unseen * (counts == 1).sum() / 2
+            _start_at_frequencies(network, counts + moved)
     softmax = "full" if regime.samples is None else "sampled"
     model = LstmModel(material.lexicon, network)
     logger.info(f"{model.parameters:,} parameters; training uses the {softmax} softmax.")
     objective = NextWord(
         *(network, material.stream, material.size, material.held, counts, regime),
         processes=place()[1] if run.together else 1,
-        stand_in=UNKNOWN if untaught else None,
+        unseen=unseen,
     )
     schedule = _schedule(material, size, options)
-    return model, train(objective, schedule, run, "Training", _log, "init" in options)
+    epochs = train(objective, schedule, run, "Training", _log, "init" in options)
+    if (
+        epochs
+        and "init" in options
+        and torch.equal(network.bias.cpu(), options["init"].network.bias.cpu())
+    ):
+        logger.warning(
+            "No epoch beat the starting model on the validation texts, so it is kept as it was. "
+            "Try a lower --learning-rate."
+        )
+    return model, epochs
 
 
 _TRAINING = ("epochs", "minutes", "learning_rate", "batch_size", "dropout", "softmax")
-LSTM = Trainer(
-    _train, ("size", "dim", "vectors", "pretrain", "init", *OPTIONS, *_TRAINING), 100_000
-)
+_TAKES = ("size", "dim", "vectors", "pretrain", "init", *OPTIONS, *_TRAINING)
+LSTM = Trainer(_train, _TAKES, most_words=100_000, validates=True)

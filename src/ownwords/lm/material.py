@@ -1,7 +1,7 @@
 """The texts that a language model learns from, read once, and what its method is asked for."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Self
@@ -24,32 +24,6 @@ from ownwords.vectors.word_vectors import WordVectors
 logger = logging.getLogger(__name__)
 _HELD_SHARE, _LEAST_HELD, _MOST_HELD = 0.05, 500, 100_000
 _WINDOW = 2  # Of the vectors' training: near words say most about what comes next.
-_DISTINCTIVE = 50  # Characters, beyond which a line is unlikely to recur by chance.
-
-
-class Leaks:
-    """Keeps the lines of evaluation text out of pretraining."""
-
-    def __init__(self) -> None:
-        self._lines: set[int] = set()
-
-    def noting(self, texts: Iterable[str]) -> Iterator[str]:
-        for text in texts:
-            if len(line := text.strip()) > _DISTINCTIVE:
-                self._lines.add(hash(line))
-            yield text
-
-    def without(self, texts: Iterable[str]) -> Iterator[str]:
-        left_out = 0
-        for text in texts:
-            if hash(text.strip()) in self._lines:
-                left_out += 1
-            else:
-                yield text
-        if left_out:
-            logger.warning(
-                f"Pretraining leaves out {left_out:,} lines, as they are evaluation text too."
-            )
 
 
 def _tail_of(stream: Spool, size: int) -> int:
@@ -75,21 +49,12 @@ class Material:
     vectors: dict[tuple[str, int], WordVectors] = field(default_factory=dict)
 
     @classmethod
-    def of(
-        cls,
-        lexicon: Lexicon,
-        corpus: Corpus,
-        valid: Corpus | None,
-        pretraining: Iterable[str] | None,
-        workers: Workers,
-    ) -> Self:
-        stream, more = lexicon.stream(corpus), None
+    def of(cls, lexicon: Lexicon, corpus: Corpus, valid: Corpus | None) -> Self:
+        stream = lexicon.stream(corpus)
         if valid is not None and not len(valid.tokens):
             raise InputError("The validation texts contain no words. Check the file and column.")
-        if pretraining is not None:
-            more = lexicon.stream(read_words(pretraining, lexicon.tokenizer, workers))
         held = None if valid is None else lexicon.stream(valid)
-        material = cls(lexicon, stream, len(stream), held, more)
+        material = cls(lexicon, stream, len(stream), held)
         unknown = lexicon.count(stream)[UNKNOWN] / (len(stream) - 1)
         logger.info(
             f"{len(stream) - 1:,} tokens in {len(corpus):,} lines, with a vocabulary of "
@@ -97,12 +62,27 @@ class Material:
         )
         return material
 
-    def hold_out(self) -> None:
-        """Without validation texts, take the end of the training text."""
-        if self.held is None:
+    def hold_out(self) -> int:
+        """Without validation texts, take the end of the training text. Return its lines."""
+        if self.valid is None:
             self.size = _tail_of(self.stream, self.size)
-            if kept := len(self.stream) - self.size:
-                logger.info(f"The last {kept:,} tokens serve for validation, unless you give some.")
+        if not len(tail := self.stream.read(self.size)):
+            return 0
+        logger.info(f"The last {len(tail):,} tokens serve for validation, unless you give some.")
+        return int((tail == END).sum())
+
+    def add_pretraining(self, texts: Iterable[str], workers: Workers) -> None:
+        corpus = read_words(texts, self.lexicon.tokenizer, workers)
+        if not len(corpus.tokens):
+            raise InputError("The pretraining texts add no words. Check the file and column.")
+        self.pretraining = self.lexicon.stream(corpus)
+        if self.lexicon.tokenizer.name != "bpe" and not self.complete:
+            outside = self.lexicon.tokens.find(corpus.vocabulary.spans) < 0
+            if (share := corpus.counts[outside].sum() / len(corpus.tokens)) > 0.001:
+                logger.info(
+                    f"{share:.1%} of the pretraining words are outside the vocabulary. To let the "
+                    "model predict them, give those texts to --words-from too."
+                )
 
     @property
     def held(self) -> tuple[Spool, range] | None:
@@ -141,6 +121,8 @@ class Material:
             words = np.arange(END + 1, len(lexicon))
             check_language(self.given, lexicon.tokens.take(words), counts[words])
         corpus = Corpus(lexicon.tokenizer, lexicon.tokens, counts, tokens, bounds)
+        if start == "in-domain":
+            logger.info("First, word vectors are trained on the training and pretraining texts.")
         vectors = starting_vectors(start, self.given, corpus, seed, dim, window=_WINDOW)
         assert vectors is not None
         lengths = np.linalg.norm(vectors.lookup(lexicon.tokens)[0], axis=1)
@@ -161,3 +143,4 @@ class Trainer:
     train: Callable[[Material, Mapping[str, Any], Run], tuple[OwnModel, Sequence[Epoch]]]
     takes: tuple[str, ...]
     most_words: int | None = None  # By default.
+    validates: bool = False  # Whether training needs held-out text.

@@ -6,18 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ownwords.files.tables import Table, cell_text
-from ownwords.files.writers import Writer
 from ownwords.lm.lexicon import Frequencies
 from ownwords.lm.model import Model, Scored
 from ownwords.runtime.arrays import Array
-from ownwords.runtime.batches import batches
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.progress import task
 from ownwords.text.vocabulary import Vocabulary, to_bytes
 
 _BANDS = {"never": 0, "1 to 9": 1, "10 to 99": 10, "100 to 999": 100, "1,000 or more": 1000}
-LINE_COLUMNS = ("perplexity", "log10_probability", "tokens", "unknown")
 
 
 def perplexity_of(loss: float, count: float = 1) -> float:
@@ -112,24 +108,3 @@ def evaluate(
             tally.add(scored, sizes.pop(0))
             progress.advance(len(scored.losses))
     return tally.result(model, frequencies)
-
-
-def line_figures(model: Model, texts: Sequence[str]) -> dict[str, Array]:
-    """Score each text as if it were alone."""
-    scored = next(model.score([texts], True))
-    tokens = np.diff(scored.offsets)
-    owners = np.repeat(np.arange(len(texts)), tokens)
-    losses, unknown = (np.bincount(owners, own) for own in (scored.losses, scored.unknown))
-    figures = np.exp(np.minimum(losses / tokens, 700)), losses / -log(10), tokens
-    return dict(zip(LINE_COLUMNS, [*figures, unknown.astype(np.int64)], strict=True))
-
-
-def score_table(model: Model, table: Table, column: int, writer: Writer) -> int:
-    """Write each row with its figures; return the number of rows."""
-    with task("Scoring", unit="texts") as progress:
-        for rows in batches(table.rows, lambda row: len(cell_text(row[column])), model.slowness):
-            figures = line_figures(model, [cell_text(row[column]) for row in rows])
-            added = (values.round(4).tolist() for values in figures.values())
-            writer.write([[*row, *cells] for row, *cells in zip(rows, *added, strict=True)])
-            progress.advance(len(rows))
-    return int(progress.done)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ownwords.lm.leaks import Leaks
 from ownwords.lm.lexicon import Lexicon, read_words
-from ownwords.lm.material import Leaks, Material
+from ownwords.lm.material import Material, Trainer
 from ownwords.lm.model import OwnModel, load_model
 from ownwords.lm.ngram import MOST_ORDER
 from ownwords.lm.sizes import SIZES
@@ -21,7 +22,7 @@ from ownwords.runtime.threads import Workers, computing
 from ownwords.text.corpus import Corpus
 from ownwords.text.tokenizer import Tokenizer
 from ownwords.vectors.matching import tokenizer_for
-from ownwords.vectors.word_vectors import WordVectors, as_vectors
+from ownwords.vectors.word_vectors import as_vectors
 
 logger = logging.getLogger(__name__)
 VOCABULARY = ("tokenizer", "max_words", "min_count", "words_from")
@@ -57,9 +58,8 @@ def checked_options(given: Mapping[str, Any]) -> dict[str, Any]:
 def open_lstm(source: Any) -> OwnModel:
     model = load_model(source) if isinstance(source, str | Path) else source
     if getattr(model, "method", None) != "lstm":
-        raise InputError(
-            "That language model is no LSTM. Give one saved by `ownwords lm train --method lstm`."
-        )
+        name = source if isinstance(source, str | Path) else "That language model"
+        raise InputError(f"{name} is no LSTM. Give one saved by `ownwords lm train --method lstm`.")
     return model
 
 
@@ -68,15 +68,15 @@ def _lexicon(
 ) -> Lexicon:
     more = None
     if "words_from" in options:
-        more = read_words(options["words_from"], tokenizer).vocabulary
+        more = read_words(options["words_from"], tokenizer)
     lexicon = Lexicon.learn(
         corpus, tokenizer, options.get("max_words", most), options.get("min_count", 1), more
     )
-    if most and "max_words" not in options and len(corpus.vocabulary) > len(lexicon) >= most:
+    if "max_words" not in options and len(lexicon) == most:
         logger.warning(
-            f"Of {len(corpus.vocabulary):,} distinct words, the model keeps the commonest "
-            f"{most:,} and reads the others as <unk>. Change that with --max-words, or use "
-            "--tokenizer bpe."
+            f"The model keeps the commonest {most:,} words, and reads any others as <unk>. Change "
+            "that with --max-words, or use --tokenizer bpe. An n-gram model to mix it with needs "
+            f"--max-words {most} too."
         )
     return lexicon
 
@@ -103,24 +103,42 @@ def _noticing_unknowns(texts: Iterable[str], tokenizer: Tokenizer) -> Iterable[s
     yield from texts
 
 
+def tokenizer_of(options: Mapping[str, Any]) -> Tokenizer:
+    if "init" in options:
+        return options["init"].lexicon.tokenizer
+    name = options.get("tokenizer")
+    return (
+        tokenizer_for(options["vectors"], name)
+        if "vectors" in options
+        else Tokenizer(name or "words")
+    )
+
+
 def read_material(
-    texts: Texts, options: Mapping[str, Any], most_words: int | None, workers: Workers
+    texts: Texts,
+    options: Mapping[str, Any],
+    trainer: Trainer,
+    workers: Workers,
+    complete: bool = False,
 ) -> Material:
-    given: WordVectors | None = options.get("vectors")
-    name, earlier, leaks = options.get("tokenizer"), options.get("init"), Leaks()
-    tokenizer = Tokenizer(name or "words") if given is None else tokenizer_for(given, name)
-    tokenizer = tokenizer if earlier is None else earlier.lexicon.tokenizer
+    """With `complete`, the vocabulary is not cut, and no word will ever be unknown."""
+    tokenizer, earlier, leaks = tokenizer_of(options), options.get("init"), Leaks()
     if tokenizer.name == "bpe" and (odd := [key for key in VOCABULARY[1:] if key in options]):
         raise InputError(f"BPE can spell every word, so it has no option {odd[0]}. Leave it out.")
-    corpus = read_words(_noticing_unknowns(texts.train, tokenizer), tokenizer, workers)
+    train = leaks.watching(texts.train) if "pretrain" in options else texts.train
+    corpus = read_words(_noticing_unknowns(train, tokenizer), tokenizer, workers)
     valid = None if texts.valid is None else read_words(leaks.noting(texts.valid), tokenizer)
     deque(leaks.noting(texts.test or ()), maxlen=0)
     if not len(corpus.tokens):
         raise InputError("The texts contain no words. Check that the right column was chosen.")
-    lexicon = earlier.lexicon if earlier else _lexicon(corpus, tokenizer, options, most_words)
-    pretraining = leaks.without(options["pretrain"]) if "pretrain" in options else None
-    material = Material.of(lexicon, corpus, valid, pretraining, workers)
-    material.given, material.complete = given, "words_from" in options
+    most = None if complete else trainer.most_words
+    lexicon = earlier.lexicon if earlier else _lexicon(corpus, tokenizer, options, most)
+    material = Material.of(lexicon, corpus, valid)
+    material.given, material.complete = options.get("vectors"), complete
+    if trainer.validates:
+        leaks.note_last(material.hold_out())
+    if "pretrain" in options:
+        material.add_pretraining(leaks.without(options["pretrain"]), workers)
     return material
 
 
@@ -149,11 +167,11 @@ def train_model(
         options["tables"] = Tables.of(options, "vectors" in options, "pretrain" in options)
     open_given_vectors(options, run.threads)
     with computing(run.threads) as workers:
-        material = read_material(texts, options, trainer.most_words, workers)
+        material = read_material(texts, options, trainer, workers)
     model, epochs = trainer.train(material, options, run)
     model.use(run.device, run.threads)
     summary = {"method": method, "tokens": material.size - 1, "unit": model.unit}
     summary |= {"vocabulary": model.size, "parameters": model.parameters}
     summary["tables"] = str(options["tables"]) if "tables" in options else None
-    summary["validation"] = material.validation(model, epochs)
+    summary["validation"] = material.validation(model, () if "init" in options else epochs)
     return model, epochs, summary

@@ -11,7 +11,7 @@ from ownwords.nets.awd import LanguageNetwork
 from ownwords.nets.loop import Objective
 from ownwords.nets.shapes import Dropouts
 from ownwords.nets.softmax import CrossEntropy, Sampler
-from ownwords.runtime.arrays import Array, Ints
+from ownwords.runtime.arrays import Array, Floats, Ints
 from ownwords.runtime.threads import checkpoint
 
 _VALIDATION_COLUMNS, _VALIDATION_STEPS = 10, 256
@@ -44,16 +44,16 @@ class NextWord(Objective):
         counts: Ints,
         regime: Regime,
         processes: int = 1,
-        stand_in: int | None = None,
+        unseen: Floats | None = None,
     ) -> None:
         """Train on the stream's first `size` tokens.
 
-        A token that occurs once is shown as `stand_in` half of the time, which teaches the model
-        how likely a new word is.
+        `unseen` has a chance for each token. Half of the time, a token that occurs once gives way
+        to one drawn by those chances, which teaches the model how likely a new word is.
         """
         super().__init__()
         self.network, self.stream, self.size, self.held = network, stream, size, held
-        self.regime, self.stand_in, self.single = regime, stand_in, counts == 1
+        self.regime, self.unseen, self.single = regime, unseen, counts == 1
         network.stack.dropouts = regime.dropouts
         self.sampler = None if regime.samples is None else Sampler(counts, regime.samples)
         self.carried: torch.Tensor  # A checkpoint must hold every process's state.
@@ -87,8 +87,9 @@ class NextWord(Objective):
         processes, width, _ = self.carried.shape
         own = range(rank * width, (rank + 1) * width)
         ids = _columns(self.stream, range(self.size), processes * width, own, batch)
-        if self.stand_in is not None:
-            ids[self.single[ids] & (random.random(ids.shape) < 0.5)] = self.stand_in
+        if self.unseen is not None:
+            new = self.single[ids] & (random.random(ids.shape) < 0.5)
+            ids[new] = random.choice(len(self.unseen), new.sum(), p=self.unseen)
         before = self.carried[rank].clone() if batch[0] else None
         states, after = network(self._tensor(ids[:-1]), before, self.sampler is not None)
         self.carried[rank] = after.detach()
@@ -128,4 +129,4 @@ class NextWord(Objective):
         tables = self.network.inputs, self.network.outputs
         frozen = [(table.weight.requires_grad, table.moving is None) for table in tables]
         held = self.held and self.held[0].digest()
-        return self.stream.digest(), self.size, held, asdict(self.regime), frozen, self.stand_in
+        return self.stream.digest(), self.size, held, asdict(self.regime), frozen, self.unseen

@@ -34,7 +34,7 @@ def _grid(rows: list[Json], column: str) -> Json | None:
 
 
 def _content(results: Json) -> Json:
-    rows, column = results["candidates"], "closed" if results["test"]["unknown_rate"] else "rare"
+    rows, column = results["candidates"], "closed" if results["version"] == "closed" else "rare"
     return {
         "title": "ownwords report: language models",
         "column": column,

@@ -100,7 +100,9 @@ def conclude(
     if len(singles) > 1:
         verdict += f" It {compared(winner['name'], singles[1]['name'])}."
     findings = []
-    if MIXTURE in named:
+    if MIXTURE in named and named[MIXTURE]["ratio_interval"][1] >= 1:
+        findings.append("Mixing the n-gram with the best LSTM brings no clear gain.")
+    elif MIXTURE in named:
         findings.append(f"The mixture ({parts}) {compared(MIXTURE, winner['name'])}.")
     if agreement := correlations(rows):
         findings.append(

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from itertools import chain, islice
+from math import log
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -14,13 +15,20 @@ import numpy as np
 
 from ownwords.files.digests import digest
 from ownwords.files.spool import replayable
+from ownwords.lm.leaks import DISTINCTIVE
 from ownwords.lm.material import Material
 from ownwords.lm.model import Model
 from ownwords.lm.opening import open_model
-from ownwords.lm.perplexity import evaluate
+from ownwords.lm.perplexity import evaluate, perplexity_of
 from ownwords.lm.sizes import SIZES
 from ownwords.lm.tables import Tables, grid
-from ownwords.lm.training import Texts, checked_options, open_given_vectors, read_material
+from ownwords.lm.training import (
+    Texts,
+    checked_options,
+    open_given_vectors,
+    read_material,
+    tokenizer_of,
+)
 from ownwords.nets.checkpoints import remove_checkpoint
 from ownwords.nets.runs import Run
 from ownwords.runtime.arrays import Floats, offsets_of
@@ -93,7 +101,7 @@ def _split(texts: Texts) -> Iterator[tuple[Iterator[str], dict[str, list[str]], 
         seen, sizes, repeated = set(chain(*held.values())), [], 0
         for text in first:
             sizes.append(len(text.strip()))
-            repeated += sizes[-1] > 50 and text in seen
+            repeated += sizes[-1] > DISTINCTIVE and text in seen
         if repeated:
             notes.append(
                 f"{repeated:,} training lines are evaluation lines too, which makes every "
@@ -150,7 +158,7 @@ def _references(
 
 def compare_models(texts: Texts, given: Mapping[str, Any], plan: Plan, run: Run) -> dict[str, Any]:
     options, trials = checked_options(given), whole("The number of trials", plan.trials, 1, 1000)
-    most_words = find_method("lm", "lstm").load().most_words
+    trainer = find_method("lm", "lstm").load()
     open_given_vectors(options, run.threads)
     outsiders = {name: open_model(name) for name in plan.transformers}
     for name, model in outsiders.items():
@@ -159,10 +167,10 @@ def compare_models(texts: Texts, given: Mapping[str, Any], plan: Plan, run: Run)
         model.use(run.device, run.threads)
     closed = bool({"max_words", "min_count"} & options.keys())
     with _split(texts) as (train, held, notes), computing(run.threads) as workers:
-        rare = not closed and options.get("tokenizer") != "bpe"
+        rare = not closed and tokenizer_of(options).name != "bpe"
         reading = {**options, **({"words_from": chain(*held.values())} if rare else {})}
         own = Texts(train, held["validation"], held["test"])
-        material = read_material(own, reading, None if rare else most_words, workers)
+        material = read_material(own, reading, trainer, workers, rare)
     if "pretrain" not in options and "vectors" not in options:
         notes.append(
             "The vectors saw only the models' own training text, which seldom helps. Give more "
@@ -192,10 +200,18 @@ def compare_models(texts: Texts, given: Mapping[str, Any], plan: Plan, run: Run)
         done = runner.run(keys, prepare, job, "Comparing")
     by_name = {name: [state for order, state in done if order.name == name] for name in candidates}
     results = conclude(material.lexicon, held["test"], candidates, by_name, plan.grid, run.seed)
+    if runner.failed:
+        results["verdict"] += f" {len(runner.failed)} of {len(candidates)} models failed."
+    references, shared = _references(outsiders, material, held["test"], runner), results["test"]
+    for row in references:  # Per word, all are measured by one count of the words.
+        share = row["tokens"] / shared["words"]
+        row["word_perplexity"] = perplexity_of(log(row["perplexity"]) * share)
+        row["words"] = shared["words"]
+    closed = closed or shared["unknown_rate"] > 0
     return {
         **results,
-        "references": _references(outsiders, material, held["test"], runner),
-        "version": "rare words kept" if rare else "closed" if closed else "BPE",
+        "references": references,
+        "version": "closed" if closed else "rare words kept" if rare else "BPE",
         "training_tokens": material.size - 1,
         "pretraining_tokens": len(material.pretraining or [0]) - 1,
         "trials": trials,
