@@ -55,7 +55,7 @@ class InBatch(Pretraining):
             start, stop = bounds[first], bounds[first + count]
             rests.append(np.concatenate([ids[:start], ids[stop:]]))
             taken.append(ids[start:stop])
-        left, right = (functional.normalize(self.network(part)) for part in (rests, taken))
+        left, right = (functional.normalize(self.network.matched(own)) for own in (rests, taken))
         with torch.autocast(left.device.type, enabled=False):
             logits = SHARPNESS * left @ right.T
             return -(logits.log_softmax(0) + logits.log_softmax(1)).diagonal().mean() / 2

@@ -43,6 +43,10 @@ class WordNetwork(Network):
     def prepare_tuning(self) -> None:
         self.table.rate_factor = 3.0
 
+    def matched(self, texts: Sequence[Ints]) -> torch.Tensor:
+        """Return the part of the vectors by which a sentence must find its paragraph."""
+        return self(texts)
+
     def read(self, ids: torch.Tensor) -> torch.Tensor:
         return self.table.directions(ids) * self.shape.table_dim**0.5
 
@@ -126,6 +130,10 @@ class LanguageLayers(WordNetwork):
         parts = [*reversed(self.stack.layers), self.table]
         for depth, part in enumerate(parts):
             vars(part).update(rate_factor=2.6**-depth, thaws_at=0.25 * depth / len(parts))
+
+    def matched(self, texts: Sequence[Ints]) -> torch.Tensor:
+        """Only the mean: the other two say more about a text's length and end than its content."""
+        return self(texts)[:, -self.shape.table_dim :]
 
     def windows(self, parts: Sequence[Ints]) -> torch.Tensor:
         ids, mask = padded([np.r_[FIRST_WORD, part] for part in parts], self.device)
