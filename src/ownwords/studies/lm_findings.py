@@ -53,11 +53,12 @@ def _ratios(first: Floats, second: Floats, seed: int) -> list[float]:
 
 def _against(row: Row, other: Row, low: float, high: float) -> str:
     change = row["perplexity"] / other["perplexity"] - 1
+    least, most = sorted([abs(low - 1), abs(high - 1)])
     if low <= 1 <= high:
         return f"cannot be told apart from {other['name']}"
     return (
         f"has {abs(change):.1%} {'higher' if change > 0 else 'lower'} perplexity than "
-        f"{other['name']} ({low - 1:+.1%} to {high - 1:+.1%})"
+        f"{other['name']} (likely {least:.1%} to {most:.1%})"
     )
 
 

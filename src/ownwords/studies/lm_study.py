@@ -208,6 +208,9 @@ def compare_models(texts: Texts, given: Mapping[str, Any], plan: Plan, run: Run)
         row["word_perplexity"] = perplexity_of(log(row["perplexity"]) * share)
         row["words"] = shared["words"]
     closed = closed or shared["unknown_rate"] > 0
+    if rare and not closed:
+        told = "The vocabulary lists the test's words, so no model pays for spelling a new one."
+        shared["notes"] = [*shared["notes"], told]
     return {
         **results,
         "references": references,
