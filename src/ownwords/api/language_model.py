@@ -132,7 +132,10 @@ class LanguageModel(TextEstimator):
         """Return the columns that `lm score` adds, such as "perplexity": a value for each text."""
         model = self._trained()
         parts = [lines.line_figures(model, texts) for texts in model.batches(as_texts(X))]
-        return {name: np.concatenate([p[name] for p in parts] or [np.zeros(0)]) for name in lines.COLUMNS}
+        return {
+            name: np.concatenate([p[name] for p in parts] or [np.zeros(0)])
+            for name in lines.COLUMNS
+        }
 
     def suggest(self, prompt: str = "", k: int = 10) -> list[tuple[str, float]]:
         """Return the likeliest next words with their probabilities; </s> is the line's end."""
