@@ -1,11 +1,14 @@
 """What our scikit-learn estimators share."""
 
 from collections.abc import Iterable, Sized
+from pathlib import Path
 from typing import Any
 
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from ownwords.files.columns import as_texts
+from ownwords.files.folder import check_target
+from ownwords.nets.runs import Run
 from ownwords.runtime.arrays import Floats
 
 
@@ -14,6 +17,15 @@ class TextEstimator(BaseEstimator):
         for name, value in arguments.items():
             if name != "self":
                 setattr(self, name, value)
+
+    def _request(self) -> tuple[str, dict[str, Any], Run]:
+        """Split a resumable trainer's parameters into its method, its options and how it runs."""
+        options = self.get_params(deep=False)
+        running = [options.pop(name) for name in ("random_state", "n_jobs", "device")]
+        method, kept = options.pop("method"), options.pop("checkpoint")
+        if kept is not None:
+            check_target(kept := Path(kept))
+        return method, options, Run.of(*running, checkpoint=kept)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -13,9 +13,7 @@ from ownwords.classify.embedding import embed_texts
 from ownwords.encoders.standalone import Standalone
 from ownwords.encoders.training import train_encoder
 from ownwords.files.columns import as_texts
-from ownwords.files.folder import check_target
 from ownwords.nets.checkpoints import remove_checkpoint
-from ownwords.nets.runs import Run
 from ownwords.runtime.arrays import Floats
 from ownwords.runtime.threads import Workers
 from ownwords.vectors.word_vectors import WordVectors
@@ -64,15 +62,10 @@ class TextEncoder(TextTransformer):
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         """Learn from raw texts, which are read once and need not fit in memory."""
-        options = self.get_params(deep=False)
-        running = [options.pop(name) for name in ("random_state", "n_jobs", "device")]
-        method, kept = options.pop("method"), options.pop("checkpoint")
-        if kept is not None:
-            check_target(kept := Path(kept))
-        run = Run.of(*running, checkpoint=kept)
+        method, options, run = self._request()
         model, epochs = train_encoder(method, as_texts(X), options, run)
-        if kept is not None and epochs and isinstance(model, Standalone):  # Else it went unused.
-            remove_checkpoint(kept)
+        if run.checkpoint and epochs and isinstance(model, Standalone):  # Else it went unused.
+            remove_checkpoint(run.checkpoint)
         self.epochs_ = list(map(asdict, epochs))
         return self._adopt(model)
 

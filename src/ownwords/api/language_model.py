@@ -10,14 +10,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from ownwords.api.base import TextEstimator
 from ownwords.files.columns import as_texts
-from ownwords.files.folder import check_target
 from ownwords.lm import completion, lines, perplexity
 from ownwords.lm.mixture import Mixture
 from ownwords.lm.model import Model
 from ownwords.lm.opening import open_model, save_model
 from ownwords.lm.training import Texts, train_model
 from ownwords.nets.checkpoints import remove_checkpoint
-from ownwords.nets.runs import Run, check_device
+from ownwords.nets.runs import check_device
 from ownwords.runtime.arrays import Array
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.threads import thread_count
@@ -79,19 +78,15 @@ class LanguageModel(TextEstimator):
         words_from: Iterable[str] | None = None,
     ) -> Self:
         """Learn from raw texts. Each argument is read once, and need not fit in memory."""
-        options = self.get_params(deep=False)
-        running = [options.pop(name) for name in ("random_state", "n_jobs", "device")]
-        method, kept = options.pop("method"), options.pop("checkpoint")
-        if kept is not None:
-            check_target(kept := Path(kept))
+        method, options, run = self._request()
         if isinstance(self.init, LanguageModel):
             options["init"] = self.init._trained()
         for name, more in (("pretrain", pretrain), ("words_from", words_from)):
             options[name] = None if more is None else as_texts(more, name)
         texts = Texts(as_texts(X), None if valid is None else as_texts(valid, "valid"))
-        model, epochs, _ = train_model(method, texts, options, Run.of(*running, checkpoint=kept))
-        if kept is not None and epochs:
-            remove_checkpoint(kept)
+        model, epochs, _ = train_model(method, texts, options, run)
+        if run.checkpoint and epochs:
+            remove_checkpoint(run.checkpoint)
         self.epochs_ = list(map(asdict, epochs))
         return self._adopt(model)
 
