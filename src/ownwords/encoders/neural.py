@@ -5,10 +5,9 @@ from copy import deepcopy
 from typing import Self
 
 import numpy as np
-import torch
 
 from ownwords.encoders.standalone import Standalone
-from ownwords.nets.devices import placed, using_threads
+from ownwords.nets.devices import running
 from ownwords.nets.network import Network
 from ownwords.runtime.arrays import Array, Floats, Ints
 from ownwords.runtime.threads import SERIAL, Workers
@@ -21,16 +20,10 @@ class NeuralEncoder(Standalone):
     def ids(self, texts: Sequence[str]) -> list[Ints]:
         raise NotImplementedError
 
-    def placed(self) -> Network:
-        """Return the network on its device, ready to encode."""
-        placed(self.network, self.device)
-        return self.network
-
     def embed(self, texts: Sequence[str], workers: Workers = SERIAL) -> Floats:
         """Always in float32: at half precision, batch mates would show in the rounding."""
-        network, ids = self.placed(), self.ids(texts)
-        with using_threads(workers.count), torch.no_grad():
-            return network(ids).cpu().numpy()
+        with running(self.network, self.device, workers.count):
+            return self.network(self.ids(texts)).cpu().numpy()
 
     def known(self, texts: Sequence[str]) -> Array:
         return np.array([self.wordlike[ids].any() for ids in self.ids(texts)], np.bool_)

@@ -6,11 +6,10 @@ from dataclasses import asdict
 from typing import Any, Self, cast
 
 import numpy as np
-import torch
 from tokenizers import Tokenizer
 
 from ownwords.encoders.neural import NeuralEncoder
-from ownwords.nets.devices import seeded, using_threads
+from ownwords.nets.devices import running, seeded
 from ownwords.nets.transformer import Reading, Transformer, new_model
 from ownwords.nets.weights import arrays_of, restore
 from ownwords.runtime.arrays import Array, Floats, Ints, check_array
@@ -60,9 +59,9 @@ class TransformerEncoder(NeuralEncoder):
 
     def in_context(self, uses: Sequence[tuple[str, int, int]], threads: int) -> Floats:
         """For each text and span of characters, average its pieces over the last four layers."""
-        network, rows = cast(Transformer, self.placed()), []
+        network, rows = cast(Transformer, self.network), []
         skip = len(network.reading.before)
-        with using_threads(threads), torch.no_grad(), task("Reading", len(uses)) as progress:
+        with running(network, self.device, threads), task("Reading", len(uses)) as progress:
             for found, (_, start, stop) in zip(self.split([u[0] for u in uses]), uses, strict=True):
                 own = np.flatnonzero([a < stop and b > start for a, b in found.offsets])
                 if not len(own):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from inspect import signature
 from typing import Any
 
@@ -12,7 +11,7 @@ from tokenizers import Tokenizer
 from torch.nn import functional
 
 from ownwords.lm.model import Model, Scored
-from ownwords.nets.devices import placed, using_threads
+from ownwords.nets.devices import running
 from ownwords.nets.network import by_length, padded
 from ownwords.nets.transformer_files import opening, read_model
 from ownwords.runtime.arrays import Floats, Ints, offsets_of
@@ -75,11 +74,6 @@ class CausalModel(Model):
     def parameters(self) -> int:
         return sum(weight.numel() for weight in self.network.parameters())
 
-    @contextmanager
-    def _running(self) -> Iterator[torch.device]:
-        with using_threads(self.threads), torch.no_grad():
-            yield placed(self.network, self.device)
-
     def _encode(self, texts: Sequence[str]) -> list[Any]:
         plain = (_SURROGATE.sub("\ufffd", text) for text in texts)
         return [self.tokenizer.encode(text, add_special_tokens=False) for text in plain]
@@ -102,7 +96,7 @@ class CausalModel(Model):
 
     def _losses(self, windows: list[tuple[Ints, int]]) -> Floats:
         found, sizes = {}, np.array([len(ids) - 1 for ids, _ in windows])
-        with self._running() as device:
+        with running(self.network, self.device, self.threads) as device:
             for chunk in by_length(sizes, _WINDOW):
                 checkpoint()
                 own = [windows[i] for i in chunk]
@@ -138,7 +132,7 @@ class CausalModel(Model):
 
     def advance(self, ids: Sequence[int], state: Any = None) -> tuple[Floats, Any]:
         state = [*(state or ()), *ids][-self.window :]
-        with self._running() as device:
+        with running(self.network, self.device, self.threads) as device:
             chances = self._logits(torch.tensor([state], device=device), 1)[0, 0].log_softmax(0)
         return chances.cpu().numpy().astype(np.float64), state
 

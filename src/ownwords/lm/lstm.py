@@ -1,7 +1,6 @@
 """A trained LSTM language model. Its probabilities are exact, however it was trained."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, Self
 
@@ -11,7 +10,7 @@ import torch
 from ownwords.lm.lexicon import END, Lexicon
 from ownwords.lm.model import OwnModel
 from ownwords.nets.awd import LanguageNetwork
-from ownwords.nets.devices import placed, seeded, using_threads
+from ownwords.nets.devices import running, seeded
 from ownwords.nets.network import by_length, padded
 from ownwords.nets.shapes import Shape
 from ownwords.nets.weights import arrays_of, restore
@@ -32,11 +31,6 @@ class LstmModel(OwnModel):
     def parameters(self) -> int:
         return sum(weight.numel() for weight in self.network.parameters())
 
-    @contextmanager
-    def _running(self) -> Iterator[torch.device]:
-        with using_threads(self.threads), torch.no_grad():
-            yield placed(self.network, self.device)
-
     def _read(
         self, rows: Sequence[Ints], state: torch.Tensor | None, device: torch.device
     ) -> tuple[Floats, torch.Tensor | None]:
@@ -53,7 +47,7 @@ class LstmModel(OwnModel):
         return losses.T.cpu().numpy().astype(np.float64), state
 
     def losses(self, ids: Ints, apart: bool, state: Any = None) -> tuple[Floats, Any]:
-        with self._running() as device:
+        with running(self.network, self.device, self.threads) as device:
             if not apart:
                 losses, state = self._read([ids], state, device)
                 return losses[0], state
@@ -65,7 +59,7 @@ class LstmModel(OwnModel):
         return np.concatenate([found[i][: len(line)] for i, line in enumerate(lines)]), None
 
     def advance(self, ids: Sequence[int], state: Any = None) -> tuple[Floats, Any]:
-        with self._running() as device:
+        with running(self.network, self.device, self.threads) as device:
             states, state = self.network(torch.tensor(ids, device=device)[:, None], state)
             return self.network.log_chances(states[-1, 0]).cpu().numpy().astype(np.float64), state
 

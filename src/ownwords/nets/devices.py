@@ -37,7 +37,7 @@ def half_pays(device: torch.device) -> bool:
     return device.type == "cpu" and native()
 
 
-def placed(network: torch.nn.Module, name: str) -> torch.device:
+def _placed(network: torch.nn.Module, name: str) -> torch.device:
     """Move a trained network to a device, ready to be used in full precision."""
     device, now = choose_device(name), next(network.parameters()).device
     if device.type == "cuda":  # cuDNN rounds to TF32 by default. This holds for the whole process.
@@ -58,6 +58,13 @@ def using_threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+@contextmanager
+def running(network: torch.nn.Module, name: str, threads: int) -> Iterator[torch.device]:
+    """Use a trained network on the named device, without gradients."""
+    with using_threads(threads), torch.no_grad():
+        yield _placed(network, name)
 
 
 @contextmanager
