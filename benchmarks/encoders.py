@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from few_labels import permuted, split
+from draws import permuted, split
 from harness import OWNWORDS, Row, kept, parser, print_table, read_lines, read_rows, run, write_rows
 from learning import learn
 

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from few_labels import permuted
+from draws import permuted
 from harness import OWNWORDS, kept, parser, print_table, read_lines, read_rows, run
 from learning import learn
 

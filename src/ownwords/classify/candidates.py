@@ -66,9 +66,10 @@ class Asked:
     updates: Sequence[str] = ()
     epochs: int | None = None
     device: str = "auto"
+    length: float = 0.0  # The labelled texts' mean, in characters.
 
     def encoders_for(self, takes: str) -> list[EncoderSource]:
-        wanted = takes == "transformer"
+        wanted = takes != "encoder"
         return [e for e in self.encoders if (e.model.type == "transformer") == wanted]
 
     def whole_updates(self, method: Method) -> list[str]:
@@ -96,8 +97,12 @@ class Asked:
 
 def _of_encoders(method: Method, asked: Asked) -> Iterator[Candidate]:
     if not (encoders := asked.encoders_for(method.takes)):
-        raise InputError(f"The method {method.name} needs one. Give it with --{method.takes}.")
+        what = "an encoder" if method.takes == "encoder" else "a transformer"
+        raise InputError(f"The method {method.name} needs {what}. Give one with --{what.split()[1]}.")
     for given in encoders:
+        if method.takes == "teacher":
+            yield Candidate(f"{method.name} ({given.name})", method, encoder=given)
+            continue
         updates = dict.fromkeys(asked.whole_updates(method))
         if given.model.type == "content":
             if "frozen" not in updates:
@@ -129,13 +134,18 @@ def _variants(method: Method, asked: Asked) -> Iterator[Candidate]:
 
 def _methods(names: list[str], asked: Asked, wide: bool) -> list[Method]:
     known, named = methods_for("classify"), {n for n in names if n != "auto"}
+    teaching = any(method.takes == "teacher" for method in known if method.name in named)
     tuning = bool(asked.updates or asked.epochs) and not asked.encoders
     called_for = {
         "vectors": bool(asked.sources),
         "plan": bool(wide or asked.sources or asked.starts or tuning),
-        **{takes: bool(asked.encoders_for(takes)) for takes in ("encoder", "transformer")},
+        "encoder": bool(asked.encoders_for("encoder")),
+        # Whoever asks for a student wants a model without its teacher, unless that is named too.
+        "transformer": bool(asked.encoders_for("transformer")) and not teaching,
     }
-    automatic = [m for m in known if m.auto and called_for.get(m.takes, True)]
+    automatic = [
+        m for m in known if m.auto and called_for.get(m.takes, True) and asked.length <= m.longest
+    ]
     methods = [
         m for n in names for m in (automatic if n == "auto" else [find_method("classify", n)])
     ]

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array, vstack
 from ownwords.classify.candidates import Candidate
 from ownwords.classify.learner import Material, Watch
 from ownwords.classify.member import Member
+from ownwords.classify.self_training import Pool
 from ownwords.classify.targets import Targets
 from ownwords.encoders.base import Encoder
 from ownwords.encoders.content import ContentEncoder
@@ -23,6 +24,13 @@ _SMALL = 2500  # Texts.
 class Frozen:
     name: str
     encoder: Encoder
+    _sample: Documents | None = None
+    _pool: Pool | None = None
+
+    def learn_from(self, sample: Documents | None, workers: Workers) -> None:
+        """Let these unlabelled texts teach every head, through labels guessed for them."""
+        if sample is not None:
+            self._sample, self._pool = sample, Pool(self.encoder.encode(sample, workers), workers)
 
     def encoder_for(self, documents: Documents, seed: int, workers: Workers) -> Encoder:
         return self.encoder
@@ -37,8 +45,10 @@ class Frozen:
     ) -> Member:
         from ownwords.classify.logistic import fit_logistic  # Prediction needs no optimiser.
 
-        encoder = self.encoder_for(documents, seed, workers)
-        head = fit_logistic(encoder.encode(documents, workers), targets, seed, workers)
+        encoder, pool = self.encoder_for(documents, seed, workers), self._pool
+        if encoder is not self.encoder and self._sample is not None:
+            pool = Pool(encoder.encode(self._sample, workers), workers)
+        head = fit_logistic(encoder.encode(documents, workers), targets, seed, workers, pool)
         return Member(self.name, encoder, *head)
 
 
@@ -74,6 +84,7 @@ class Content(Frozen):
             counts, labelled.ngrams, ContentSettings(), seed, workers
         )
         self._texts = counts.shape[0]
+        self.learn_from(material.to_guess(material.sample), workers)
 
     def encoder_for(self, documents: Documents, seed: int, workers: Workers) -> Encoder:
         if self._others is None or len(documents) + self._others.shape[0] == self._texts:

@@ -1,9 +1,10 @@
 """What a classification method is given, and what it must provide."""
 
 import logging
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from random import Random
 from time import perf_counter
 from typing import Any, ClassVar, Protocol, Self
 
@@ -23,6 +24,20 @@ from ownwords.text.ngrams import Ngrams
 from ownwords.text.tokenizer import Tokenizer
 
 logger = logging.getLogger(__name__)
+SAMPLE_TEXTS, _SAMPLE_LENGTH = 6000, 20_000  # A longer text is passed over.
+_FEWEST_GUESSES, _GUESSES_A_LABEL = 200, 2
+
+
+def _sampled(texts: Iterable[str], kept: list[str]) -> Iterator[str]:
+    """Pass the texts on, and leave a random sample of them in `kept`."""
+    random, seen = Random(0).random, 0
+    for text in texts:
+        if len(text) <= _SAMPLE_LENGTH:
+            if (seen := seen + 1) <= SAMPLE_TEXTS:
+                kept.append(text)
+            elif (place := int(random() * seen)) < SAMPLE_TEXTS:
+                kept[place] = text
+        yield text
 
 
 @dataclass(eq=False)
@@ -32,9 +47,16 @@ class Material:
     corpus: Corpus
     counts: csr_array
     labelled: Documents
+    sample: Documents  # Some distinct unlabelled texts, in random order.
+    guessing: bool = True  # Whether labels may be guessed for them: not where a text has several.
     saved_seconds: float = 0.0  # What `once` has spared; it still counts as a candidate's cost.
     notes: list[str] = field(default_factory=list)  # For the report.
     _made: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
+
+    def to_guess(self, sample: Documents) -> Documents | None:
+        """Return the sample if it is worth guessing labels for."""
+        enough = max(_FEWEST_GUESSES, _GUESSES_A_LABEL * len(self.labelled))
+        return sample if self.guessing and len(sample) >= enough else None
 
     def warn(self, message: str | None) -> None:
         if message and message not in self.notes:
@@ -54,7 +76,8 @@ class Material:
     def read(
         cls, texts: Sequence[str], unlabelled: Iterable[str], tokenizer: Tokenizer, workers: Workers
     ) -> Self:
-        corpus = Corpus.build(chain(texts, unlabelled), tokenizer, workers)
+        kept: list[str] = []
+        corpus = Corpus.build(chain(texts, _sampled(unlabelled, kept)), tokenizer, workers)
         if not corpus.offsets[len(texts)]:
             raise InputError(
                 "The labelled texts contain no words. Check that the right column was chosen."
@@ -68,7 +91,12 @@ class Material:
         if wordless.mean() > 0.1:  # Texts such as emoticons: here, symbols are the words.
             ngrams = replace(ngrams, punctuation=np.zeros_like(ngrams.punctuation))
         ids, offsets = corpus.ids(0, len(texts))
-        return cls(corpus, counts, Documents(texts, corpus.vocabulary, ids, offsets, ngrams, own))
+        labelled = Documents(texts, corpus.vocabulary, ids, offsets, ngrams, own)
+        # A copy of a labelled text would let a held-out row steer its own prediction.
+        others = sorted(set(kept).difference(texts))
+        Random(0).shuffle(others)
+        sample = Documents.read(others, corpus.tokenizer, ngrams)
+        return cls(corpus, counts, labelled, sample.take(np.flatnonzero(np.diff(sample.offsets))))
 
 
 class Watch(Protocol):

@@ -2,8 +2,10 @@
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse import issparse
 
-from ownwords.classify.losses import log_loss
+from ownwords.classify.losses import log_loss, probabilities
+from ownwords.classify.self_training import Pool
 from ownwords.classify.targets import Targets
 from ownwords.runtime.arrays import Floats
 from ownwords.runtime.threads import SERIAL, Workers
@@ -11,16 +13,31 @@ from ownwords.runtime.threads import SERIAL, Workers
 STRENGTHS = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)  # C, for rows whose total variance is 1.
 _DEFAULT = 3.0
 _SEARCH_ROWS = 6000
-_CHUNK = 8192
+_CHUNK = 4096
+GUESSES = 3  # All guessed rows together count this many times as much as the labelled ones.
 
 Head = tuple[Floats, Floats]  # Weights (width, classes) and bias (classes).
 
 
 class Regression:
-    """One training set, ready to be solved for several values of C."""
+    """One training set, ready to be solved for several values of C.
 
-    def __init__(self, rows: Floats, targets: Targets, workers: Workers = SERIAL) -> None:
-        self.targets, self.workers = targets, workers
+    Further `rows` may follow the labelled ones, with the chances `guessed` for their classes.
+    """
+
+    def __init__(
+        self,
+        rows: Floats,
+        targets: Targets,
+        workers: Workers = SERIAL,
+        guessed: Floats | None = None,
+    ) -> None:
+        self.multi, self.workers = targets.multi, workers
+        self.truth, self.shares = targets.matrix, targets.weights
+        if guessed is not None:
+            self.truth = np.r_[targets.matrix.toarray(), guessed]
+            evened = guessed @ targets.class_weights
+            self.shares = np.r_[self.shares, evened * (GUESSES * len(targets) / evened.sum())]
         self.mean = rows.mean(0, dtype=np.float64).astype(np.float32)
         self.rows = rows - self.mean
         self.chunks = [slice(start, start + _CHUNK) for start in range(0, len(rows), _CHUNK)]
@@ -38,10 +55,10 @@ class Regression:
 
     def solve(self, strength: float, tolerance: float = 1e-5) -> Head:
         """Minimise the weighted log loss plus |weights|² / 2C, starting from the last solution."""
-        targets, penalty = self.targets, self.variance / strength
+        penalty = self.variance / strength
         # Dividing by the root of the expected curvature lets L-BFGS finish in a few dozen steps.
-        bend = 0.2 / len(targets.classes)
-        curvature = np.append(bend * self.spreads + penalty, bend * len(targets))
+        bend = 0.2 / self.truth.shape[1] * float(self.shares.mean())
+        curvature = np.append(bend * self.spreads + penalty, bend * len(self.rows))
         scale = curvature[:, None] ** -0.5
 
         def objective(flat: Floats) -> tuple[float, Floats]:
@@ -49,10 +66,10 @@ class Regression:
             weights, bias = (self.axes @ point[:-1]).astype(np.float32), point[-1].astype("f4")
 
             def measure(part: slice) -> tuple[float, Floats]:
-                rows, shares = self.rows[part], targets.weights[part]
-                whole = len(self.chunks) == 1
-                truth = (targets.matrix if whole else targets.matrix[part]).toarray()
-                losses, slopes = log_loss(rows @ weights + bias, truth, targets.multi)
+                rows, shares = self.rows[part], self.shares[part]
+                truth = self.truth if len(self.chunks) == 1 else self.truth[part]
+                truth = truth.toarray() if issparse(truth) else truth
+                losses, slopes = log_loss(rows @ weights + bias, truth, self.multi)
                 slopes *= shares[:, None]
                 return float(losses.astype("f8") @ shares), np.r_[rows.T @ slopes, [slopes.sum(0)]]
 
@@ -106,7 +123,9 @@ def choose_strength(rows: Floats, targets: Targets, seed: int, workers: Workers)
     return best
 
 
-def fit_logistic(rows: Floats, targets: Targets, seed: int, workers: Workers = SERIAL) -> Head:
+def fit_logistic(
+    rows: Floats, targets: Targets, seed: int, workers: Workers = SERIAL, pool: Pool | None = None
+) -> Head:
     """Return a head whose scores have unit spread on the training rows.
 
     Each fold may choose another C, and C sets the scale; one calibration has to serve them all.
@@ -114,6 +133,11 @@ def fit_logistic(rows: Floats, targets: Targets, seed: int, workers: Workers = S
     strength = choose_strength(rows, targets, seed, workers)
     regression = Regression(rows, targets, workers)
     weights, bias = regression.solve(strength)
+    if pool is not None:
+        guessed = probabilities(pool.rows @ weights + bias, False)
+        guessed = pool.smoothed(guessed, rows, targets, workers)
+        regression = Regression(np.r_[rows, pool.rows], targets, workers, guessed)
+        weights, bias = regression.solve(strength, 1e-4)
     if targets.multi:  # Each label's level depends on C too, and is the calibration's to set.
         bias = -regression.mean @ weights
     spread = np.float32(regression.spread or 1)

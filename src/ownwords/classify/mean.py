@@ -21,3 +21,4 @@ class Mean(Frozen):
         assert vectors is not None
         options = {"weighting": "idf", "unit": True, "limit": KEPT_WORDS, **candidate.options}
         self.encoder = MeanEncoder.from_vectors(vectors, material.corpus, **options)
+        self.learn_from(material.to_guess(material.sample), workers)

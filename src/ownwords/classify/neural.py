@@ -11,6 +11,7 @@ from uuid import uuid4
 import numpy as np
 
 from ownwords.classify.candidates import Candidate
+from ownwords.classify.encoding import affordable, encode_all, warn_of_misfit
 from ownwords.classify.frozen import Frozen
 from ownwords.classify.learner import Material, Watch
 from ownwords.classify.member import Member
@@ -28,29 +29,7 @@ from ownwords.text.documents import Documents
 from ownwords.text.tokenizer import Tokenizer
 from ownwords.vectors.plan import TablePlan
 
-logger = logging.getLogger(__name__)
 HEAD_ROWS = 2000  # Before fine-tuning, the head is fitted on this many rows at most.
-
-
-def encode_all(
-    encoder: Standalone, texts: Sequence[str], name: str, workers: Workers, cache: Any = None
-) -> Floats:
-    """Encode each distinct text once, and say how long that will take."""
-    found: dict[str, Floats] = {} if cache is None else cache.get(texts)
-    wanted = [text for text in dict.fromkeys(texts) if text not in found]
-    total, started = sum(map(len, wanted)), perf_counter()
-    groups, told = list(batches(wanted, len, encoder.slowness)), False
-    with task(f"Encoding with {name}", total) as progress:
-        embed = encoder.embed if len(groups) > 1 else partial(encoder.embed, workers=workers)
-        for number, vectors in enumerate(workers.map(embed, groups), 1):
-            found |= zip(batch := groups[number - 1], vectors, strict=True)
-            if cache is not None:
-                cache.put(batch, vectors)
-            progress.advance(sum(map(len, batch)))
-            if not told and number >= workers.count and (spent := perf_counter() - started) > 2:
-                told, whole = True, duration(spent * total / progress.done)
-                logger.info(f"{name} will take about {whole} to read {len(wanted):,} texts.")
-    return np.array([found[text] for text in texts])
 
 
 class Neural(Frozen):
@@ -73,21 +52,18 @@ class Neural(Frozen):
         self.tuned, labelled = candidate.trains, material.labelled
         self.encoder = encoder = self.prepare(material, candidate, self.run, workers)
         encoder.device = self.run.device
-        if candidate.encoder is not None:
-            material.warn(encoder.misfit(labelled.texts[:: max(len(labelled) // 500, 1)]))
+        misfit = candidate.encoder is not None and warn_of_misfit(encoder, material)
+        read = partial(encode_all, encoder, candidate, workers)
 
         def store() -> None:
-            from ownwords.encoders.feature_cache import FeatureCache
-
-            given = candidate.encoder
-            slow = given is not None and given.cached and encoder.type == "transformer"
-            cache = FeatureCache(given.digest, encoder.width) if given and slow else None
-            vectors = encode_all(encoder, labelled.texts, (given or self).name, workers, cache)
             encoder.key = uuid4().hex
-            labelled.stored[encoder.key] = vectors
+            labelled.stored[encoder.key] = read(labelled.texts)
 
         if self.pretrained and (not self.tuned or len(labelled) <= HEAD_ROWS):
             material.once(encoder, store)
+        sample = material.to_guess(affordable(material.sample, encoder))
+        if sample is not None and not self.tuned and not misfit:
+            self.learn_from(replace(sample, stored={encoder.key: read(sample.texts)}), workers)
         if self.tuned:
             from ownwords.classify.fine_tuning import announce
 

@@ -10,8 +10,10 @@ from ownwords.classify.learner import Material, Watch
 from ownwords.classify.member import Member
 from ownwords.classify.svm import fit_svm
 from ownwords.classify.targets import Targets
+from ownwords.encoders.base import Encoder
 from ownwords.encoders.sparse import Bag, idf, text_frequencies
-from ownwords.runtime.arrays import Array, Floats, Ints
+from ownwords.encoders.spelling import SpellingEncoder
+from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.progress import task
 from ownwords.runtime.threads import Workers
 from ownwords.text.documents import Documents
@@ -29,7 +31,8 @@ class TfIdf:
     ) -> None:
         """Nothing is prepared: even idf comes from the training rows alone."""
 
-    def bag(self, documents: Documents, frequencies: Ints, limit: int) -> Bag:
+    def bag(self, documents: Documents, limit: int) -> Encoder:
+        frequencies = text_frequencies(documents.counts)
         features = np.flatnonzero(frequencies)[:limit]
         return Bag(features, idf(frequencies[features], len(documents)), "tfidf")
 
@@ -48,8 +51,8 @@ class TfIdf:
     ) -> Member:
         classes = len(targets.classes)
         limit = max(MAX_WEIGHTS // classes, 10_000)
-        bag = self.bag(documents, text_frequencies(documents.counts), limit)
-        matrix, costs = bag.encode(documents), self.strength * targets.weights
+        bag = self.bag(documents, limit)
+        matrix, costs = bag.encode(documents, workers), self.strength * targets.weights
         weights, bias = np.zeros((bag.width, classes), np.float32), np.zeros(classes, np.float32)
         mirrored = classes == 2 and not targets.multi
 
@@ -69,9 +72,17 @@ class OneHot(TfIdf):
     name = "onehot"
     strength = 0.1
 
-    def bag(self, documents: Documents, frequencies: Ints, limit: int) -> Bag:
-        features = np.flatnonzero(frequencies * documents.ngrams.unigrams)[:limit]
-        return Bag(features, np.ones(len(features), np.float32))
+    def bag(self, documents: Documents, limit: int) -> Encoder:
+        frequencies = text_frequencies(documents.counts) * documents.ngrams.unigrams
+        return Bag.of(np.flatnonzero(frequencies)[:limit])
+
+
+class Spelling(TfIdf):
+    name = "spelling"
+    encoder_type = SpellingEncoder
+
+    def bag(self, documents: Documents, limit: int) -> Encoder:
+        return SpellingEncoder.learn(documents, limit)
 
 
 class NbSvm(TfIdf):
@@ -80,9 +91,8 @@ class NbSvm(TfIdf):
     name = "nbsvm"
     beta = 0.25
 
-    def bag(self, documents: Documents, frequencies: Ints, limit: int) -> Bag:
-        features = np.flatnonzero(frequencies)[:limit]
-        return Bag(features, np.ones(len(features), np.float32))
+    def bag(self, documents: Documents, limit: int) -> Encoder:
+        return Bag.of(np.flatnonzero(text_frequencies(documents.counts))[:limit])
 
     def fit_class(
         self, matrix: csr_array, positive: Array, costs: Floats, seed: int

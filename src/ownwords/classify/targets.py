@@ -112,11 +112,16 @@ class Targets:
         pull = np.clip(noise / max(((shares - equal) ** 2).sum(), 1e-12), 1 / (len(self) + 1), 1)
         return pull * equal + (1 - pull) * shares
 
+    @property
+    def class_weights(self) -> Floats:
+        """Weights for training that even out the classes; calibration restores their shares."""
+        typical = len(self) / np.count_nonzero(self.counts)
+        return (typical / self.counts.clip(1)).clip(max=_MAX_WEIGHT).astype(np.float32)
+
     @cached_property
     def weights(self) -> Floats:
-        """Row weights for training that even out the classes; calibration restores their shares."""
+        """Each row's weight in training, 1 on average."""
         if self.multi:
             return np.ones(len(self), np.float32)
-        typical = len(self) / np.count_nonzero(self.counts)
-        weights = (typical / self.counts[self.matrix.indices]).clip(max=_MAX_WEIGHT)
-        return (weights / weights.mean()).astype(np.float32)
+        weights = self.class_weights[self.matrix.indices]
+        return weights / weights.mean()

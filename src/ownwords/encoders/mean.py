@@ -106,9 +106,7 @@ class MeanEncoder:
 
     def _read(self, documents: Documents) -> tuple[Vocabulary, Floats, Floats, Ints]:
         """Return the words in use, their rows and weights, and the tokens as ids among them."""
-        used = np.zeros(len(documents.vocabulary), np.bool_)
-        used[documents.ids] = True
-        words = documents.vocabulary.take(np.flatnonzero(used))
+        words, ids = documents.words_in_use()
         rows = self.vocabulary.find(words.spans)
         table, weights = aligned_zeros(len(words), self.width), np.zeros(len(words), np.float32)
         listed, unlisted = np.flatnonzero(rows >= 0), np.flatnonzero(rows < 0)
@@ -116,7 +114,7 @@ class MeanEncoder:
         if self.parts is not None and len(unlisted):
             table[unlisted], found = padded_rows(self.parts, words.take(unlisted))
             weights[unlisted] = self.unlisted_weight * found
-        return words, table, weights, (np.cumsum(used, dtype=np.int32) - 1).take(documents.ids)
+        return words, table, weights, ids
 
     def encode(self, documents: Documents, workers: Workers = SERIAL) -> Floats:
         _, table, weights, ids = self._read(documents)

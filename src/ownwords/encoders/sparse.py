@@ -42,6 +42,11 @@ class Bag:
     weights: Floats
     scheme: str = "presence"
 
+    @classmethod
+    def of(cls, features: Ints) -> Self:
+        """Return the bag that only says which of these features a text has."""
+        return cls(features, np.ones(len(features), np.float32))
+
     @property
     def width(self) -> int:
         return len(self.features)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from difflib import get_close_matches
 from importlib import import_module
+from math import inf
 from typing import Any
 
 from ownwords.runtime.errors import InputError
@@ -18,8 +19,11 @@ class Method:
     needs: str = "labels"
     cost: int = 0  # Ranks training and prediction cost; the cheaper of two equals is preferred.
     auto: bool = False  # Whether `auto` tries it, given what it takes.
+    staple: bool = False  # Whether it joins the blend that serves most data well.
+    longest: float = inf  # `auto` leaves it out if the texts average more characters than this.
     # One candidate for each set of "vectors", or "plan" of its table; or, frozen or tuned as a
-    # whole, for each "start", given "encoder" or given "transformer".
+    # whole, for each "start", given "encoder" or given "transformer"; or for each given
+    # transformer as a "teacher".
     takes: str = ""
     extra: str = ""  # The optional dependency that it needs.
 
@@ -40,13 +44,17 @@ METHODS = (
     Method("classify", "tfidf", "classify.sparse:TfIdf",
            "TF-IDF of words and word pairs, and a linear SVM", cost=2, auto=True),
     Method("classify", "nbsvm", "classify.sparse:NbSvm",
-           "an SVM on naive Bayes ratios of words and word pairs", cost=2, auto=True),
+           "an SVM on naive Bayes ratios of words and word pairs", cost=2, auto=True,
+           staple=True),
+    Method("classify", "spelling", "classify.sparse:Spelling",
+           "TF-IDF of the character n-grams within words, and a linear SVM", cost=3, auto=True,
+           staple=True, longest=400),
     Method("classify", "content", "classify.frozen:Content",
            "text vectors learned from your own texts, and logistic regression",
-           "labels; best with many unlabelled texts", cost=8, auto=True),
+           "labels; best with many unlabelled texts", cost=8, auto=True, staple=True),
     Method("classify", "mean", "classify.mean:Mean",
            "the weighted mean of frozen word vectors, and logistic regression",
-           "labels, and --vectors or --encoder", cost=3, auto=True, takes="vectors"),
+           "labels, and --vectors or --encoder", cost=3, auto=True, staple=True, takes="vectors"),
     Method("classify", "nbow", "classify.nbow:Nbow",
            "a neural bag of words", "labels; takes --start and --update", cost=4, auto=True,
            takes="plan"),
@@ -69,11 +77,15 @@ METHODS = (
            cost=28, takes="start", extra="torch"),
     Method("classify", "encoder", "classify.neural:Given",
            "a saved encoder, and a linear head", "labels, and --encoder; takes --update",
-           cost=20, auto=True, takes="encoder"),
+           cost=20, auto=True, staple=True, takes="encoder"),
     Method("classify", "transformer", "classify.neural:Given",
            "a transformer such as BERT, and a linear head",
-           "labels, and --transformer; takes --update", cost=50, auto=True, takes="transformer",
-           extra="torch"),
+           "labels, and --transformer; takes --update", cost=50, auto=True, staple=True,
+           takes="transformer", extra="torch"),
+    Method("classify", "distilled", "classify.distilled:Distilled",
+           "a transformer turned into a table of word vectors; the model needs no PyTorch",
+           "labels, and --transformer; best with unlabelled texts", cost=9, staple=True,
+           takes="teacher"),
     Method("vectors", "skipgram", "vectors.training.word2vec:SKIPGRAM",
            "word2vec: a word predicts its neighbours; the best all-rounder", "texts"),
     Method("vectors", "cbow", "vectors.training.word2vec:CBOW",

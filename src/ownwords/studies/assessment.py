@@ -32,6 +32,7 @@ class Assessment:
         working = {c.name: c for c in candidates if c.name not in study.failed}
         judge, costs = study.judge(splits, trials), {name: c.cost for name, c in working.items()}
         encoders = [name for name, candidate in working.items() if candidate.encoder]
-        outcomes = outcomes_of(judge, list(working), blends, encoders)
-        ranking = Ranking(judge, outcomes, costs, study.seed)
+        staples = [name for name, candidate in working.items() if candidate.method.staple]
+        outcomes = outcomes_of(judge, list(working), blends, encoders, staples)
+        ranking = Ranking(judge, outcomes, costs, study.seed, staples)
         return cls(working, splits, trials, judge, ranking)

@@ -39,7 +39,7 @@ def run_comparison(
                 "The NBOW study sets its own candidates. Give exactly one --vectors, and no "
                 "--method, --start, --update, --epochs or encoder."
             )
-    sources = (asked := settings.open()).sources
+    sources = (asked := settings.open(examples.texts)).sources
     if study_name is None:
         candidates = choose_candidates(names, asked, wide=True)
     else:

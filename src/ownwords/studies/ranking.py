@@ -35,9 +35,16 @@ class Standing:
 
 
 def outcomes_of(
-    judge: Judge, names: list[str], blends: bool = True, encoders: Sequence[str] = ()
+    judge: Judge,
+    names: list[str],
+    blends: bool = True,
+    encoders: Sequence[str] = (),
+    staples: Sequence[str] = (),
 ) -> list[Outcome]:
-    """Judge each candidate, blends of the best few and of `encoders` with content, the majority."""
+    """Judge each candidate, some blends, and the majority.
+
+    The blends are of the best few, of each of `encoders` with content, and of all `staples`.
+    """
     sizes = range(2, min(len(names), _LARGEST_BLEND) + 1 if blends else 0)
     outcomes: list[Outcome] = []
     with task("Calibrating and blending", len(names) + len(sizes)) as progress:
@@ -46,9 +53,9 @@ def outcomes_of(
             progress.advance()
         best = [outcome.name for outcome in sorted(outcomes, key=lambda o: _loss(judge, o))]
         teams = [best[:size] for size in sizes]
-        if blends and _PARTNER in names:
-            pairs = [[name for name in best if name in (own, _PARTNER)] for own in encoders]
-            teams += [pair for pair in pairs if len(pair) == 2 and pair not in teams]
+        for wanted in [*((own, _PARTNER) for own in encoders), staples] if blends else []:
+            if len(team := [name for name in best if name in wanted]) > 1 and team not in teams:
+                teams.append(team)
         for team in teams:
             outcomes.append(judge.outcome(team))
             progress.advance(len(sizes) / len(teams))
@@ -57,6 +64,12 @@ def outcomes_of(
 
 def _loss(judge: Judge, outcome: Outcome) -> float:
     return float(outcome.losses @ judge.teachable / max(judge.teachable.sum(), 1))
+
+
+def _doubt(judge: Judge, outcome: Outcome, other: Outcome) -> float:
+    """Return the standard error of the difference between two log losses."""
+    differences = (outcome.losses - other.losses)[judge.teachable]
+    return float(differences.std() / len(differences) ** 0.5) if len(differences) else 0.0
 
 
 @dataclass(frozen=True)
@@ -85,10 +98,18 @@ class Ranking:
 
     Of the candidates that are not clearly behind the top score, those with the lowest log loss
     remain, as it is far less noisy than a count of errors. The cheapest of them wins.
+
+    Few labels make even the loss noisy. So each is first raised by the standard error of its
+    difference from that of the blend of `staples`: to displace that blend takes evidence.
     """
 
     def __init__(
-        self, judge: Judge, outcomes: list[Outcome], costs: Mapping[str, int], seed: int
+        self,
+        judge: Judge,
+        outcomes: list[Outcome],
+        costs: Mapping[str, int],
+        seed: int,
+        staples: Sequence[str] = (),
     ) -> None:
         self.bootstrap, metric = Bootstrap(judge.targets, seed), judge.metric
         self.outcomes = {outcome.name: outcome for outcome in outcomes}
@@ -101,9 +122,12 @@ class Ranking:
         ordered = sorted(self.outcomes, key=lambda name: (-self._scores[name], losses[name]))
         models = [name for name in ordered if self.outcomes[name].members]
         level = [name for name in models if not self.gap(models[0], name).is_gain]
-        level = [
-            name for name in level if losses[name] <= min(losses[n] for n in level) * _SAME_LOSS
-        ]
+        usual = [o for o in outcomes if len(staples) > 1 and set(o.members) == set(staples)]
+        bounds = {
+            name: losses[name] + sum(_doubt(judge, self.outcomes[name], blend) for blend in usual)
+            for name in level
+        }
+        level = [name for name in level if bounds[name] <= min(bounds.values()) * _SAME_LOSS]
         winner = min(level, key=lambda name: sum(costs[m] for m in self.outcomes[name].members))
         self.standings = [
             Standing(

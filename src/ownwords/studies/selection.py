@@ -16,7 +16,7 @@ _SAVED = ("winner", "verdict", "metric", "labelled", "unlabelled", "held_out", "
 
 
 def fit_best(examples: Examples, settings: Settings) -> tuple[Classifier, Findings]:
-    asked = settings.open()
+    asked = settings.open(examples.texts)
     candidates = choose_candidates(listed(settings.method), asked)
     with Study.open(examples, settings, asked.sources, Store()) as study:
         targets, documents = study.targets, study.material.labelled

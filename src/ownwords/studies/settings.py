@@ -49,10 +49,11 @@ class Settings:
     scheduler: str | None = None
     opening: Mapping[str, Any] = field(default_factory=dict)  # For `WordVectors.load`.
 
-    def open(self) -> Asked:
-        """Open the vectors and encoders."""
+    def open(self, texts: Sequence[str] = ()) -> Asked:
+        """Open the vectors and encoders, to be used on these labelled texts."""
         given = open_sources({role: listed(vars(self)[role]) for role in _ROLES}, self.opening)
-        return Asked(*given, listed(self.start), listed(self.update), self.epochs, self.device)
+        plans, length = (listed(self.start), listed(self.update)), sum(map(len, texts))
+        return Asked(*given, *plans, self.epochs, self.device, length / max(len(texts), 1))
 
     def metric_for(self, targets: Targets) -> str:
         if targets.multi and self.metric == "balanced_accuracy":

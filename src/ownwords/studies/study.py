@@ -59,6 +59,7 @@ class Study(TrialRunner):
         self.metric, self.gains = settings.metric_for(targets), settings.gains_for(targets)
         tokenizer = _tokenizer_for(settings.tokenizer, sources)
         self.material = Material.read(examples.texts, examples.unlabelled, tokenizer, workers)
+        self.material.guessing = not targets.multi
         duplicates = duplicate_of(self.material.labelled)
         self.targets = targets.grouped(join_groups(duplicates, examples.groups))
         check_groups(self.targets)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from ownwords.runtime.arrays import Floats, Ints, runs_of
@@ -33,6 +34,13 @@ class Documents:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    def words_in_use(self) -> tuple[Vocabulary, Ints]:
+        """Return the words that these texts have, and the tokens as ids among them."""
+        used = np.zeros(len(self.vocabulary), np.bool_)
+        used[self.ids] = True
+        ids = (np.cumsum(used, dtype=np.int32) - 1).take(self.ids)
+        return self.vocabulary.take(np.flatnonzero(used)), ids
 
     def take(self, rows: Ints) -> Self:
         ids, offsets = runs_of(self.ids, self.offsets, rows)
