@@ -43,7 +43,9 @@ class Results:
     def _measure(self, side: str, name: str, labels: int | None, seed: int) -> dict[str, Any]:
         draw = split(self.data / name, seed, labels)
         with warnings.catch_warnings(action="ignore"):  # The peers warn of rare classes.
-            return self.ours[side](draw) if side in self.ours else {"accuracy": self.peers[side](draw)}
+            return (
+                self.ours[side](draw) if side in self.ours else {"accuracy": self.peers[side](draw)}
+            )
 
     def runs(self, side: str, name: str, labels: int | None = LABELS) -> list[dict[str, Any]]:
         seeds = range(1 if labels is None or side == "SetFit" else self.seeds)

@@ -98,7 +98,9 @@ class Asked:
 def _of_encoders(method: Method, asked: Asked) -> Iterator[Candidate]:
     if not (encoders := asked.encoders_for(method.takes)):
         what = "an encoder" if method.takes == "encoder" else "a transformer"
-        raise InputError(f"The method {method.name} needs {what}. Give one with --{what.split()[1]}.")
+        raise InputError(
+            f"The method {method.name} needs {what}. Give one with --{what.split()[1]}."
+        )
     for given in encoders:
         if method.takes == "teacher":
             yield Candidate(f"{method.name} ({given.name})", method, encoder=given)

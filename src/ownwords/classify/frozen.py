@@ -7,7 +7,7 @@ from scipy.sparse import csr_array, vstack
 from ownwords.classify.candidates import Candidate
 from ownwords.classify.learner import Material, Watch
 from ownwords.classify.member import Member
-from ownwords.classify.self_training import Pool
+from ownwords.classify.pool import Pool
 from ownwords.classify.targets import Targets
 from ownwords.encoders.base import Encoder
 from ownwords.encoders.content import ContentEncoder
@@ -44,12 +44,15 @@ class Frozen:
         watch: Watch | None = None,
     ) -> Member:
         from ownwords.classify.logistic import fit_logistic  # Prediction needs no optimiser.
+        from ownwords.classify.self_training import fit_with_guesses
 
         encoder, pool = self.encoder_for(documents, seed, workers), self._pool
         if encoder is not self.encoder and self._sample is not None:
             pool = Pool(encoder.encode(self._sample, workers), workers)
-        head = fit_logistic(encoder.encode(documents, workers), targets, seed, workers, pool)
-        return Member(self.name, encoder, *head)
+        rows = encoder.encode(documents, workers)
+        if pool is not None and pool.resembles(rows):
+            return Member(self.name, encoder, *fit_with_guesses(rows, targets, pool, seed, workers))
+        return Member(self.name, encoder, *fit_logistic(rows, targets, seed, workers))
 
 
 def _can_do_without(labelled: Documents, others: csr_array) -> bool:

@@ -4,9 +4,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import issparse
 
-from ownwords.classify.losses import log_loss, probabilities
-from ownwords.classify.self_training import Pool
-from ownwords.classify.targets import Targets
+from ownwords.classify.losses import log_loss
+from ownwords.classify.targets import Targets, evening_weights
 from ownwords.runtime.arrays import Floats
 from ownwords.runtime.threads import SERIAL, Workers
 
@@ -36,7 +35,7 @@ class Regression:
         self.truth, self.shares = targets.matrix, targets.weights
         if guessed is not None:
             self.truth = np.r_[targets.matrix.toarray(), guessed]
-            evened = guessed @ targets.class_weights
+            evened = guessed @ evening_weights(guessed.sum(0))
             self.shares = np.r_[self.shares, evened * (GUESSES * len(targets) / evened.sum())]
         self.mean = rows.mean(0, dtype=np.float64).astype(np.float32)
         self.rows = rows - self.mean
@@ -89,6 +88,17 @@ class Regression:
         bias = self.solution[-1] - self.mean @ weights
         return weights.astype(np.float32), bias.astype(np.float32)
 
+    def head(self, strength: float, tolerance: float = 1e-5) -> Head:
+        """Solve, and scale the scores to unit spread on the training rows.
+
+        Each fold may choose another C, and C sets the scale; one calibration has to serve them all.
+        """
+        weights, bias = self.solve(strength, tolerance)
+        if self.multi:  # Each label's level depends on C too, and is the calibration's to set.
+            bias = -self.mean @ weights
+        spread = np.float32(self.spread or 1)
+        return weights / spread, bias / spread
+
 
 def choose_strength(rows: Floats, targets: Targets, seed: int, workers: Workers) -> float:
     """Raise C while held-out loss falls, at the best temperature since calibration follows."""
@@ -123,22 +133,5 @@ def choose_strength(rows: Floats, targets: Targets, seed: int, workers: Workers)
     return best
 
 
-def fit_logistic(
-    rows: Floats, targets: Targets, seed: int, workers: Workers = SERIAL, pool: Pool | None = None
-) -> Head:
-    """Return a head whose scores have unit spread on the training rows.
-
-    Each fold may choose another C, and C sets the scale; one calibration has to serve them all.
-    """
-    strength = choose_strength(rows, targets, seed, workers)
-    regression = Regression(rows, targets, workers)
-    weights, bias = regression.solve(strength)
-    if pool is not None:
-        guessed = probabilities(pool.rows @ weights + bias, False)
-        guessed = pool.smoothed(guessed, rows, targets, workers)
-        regression = Regression(np.r_[rows, pool.rows], targets, workers, guessed)
-        weights, bias = regression.solve(strength, 1e-4)
-    if targets.multi:  # Each label's level depends on C too, and is the calibration's to set.
-        bias = -regression.mean @ weights
-    spread = np.float32(regression.spread or 1)
-    return weights / spread, bias / spread
+def fit_logistic(rows: Floats, targets: Targets, seed: int, workers: Workers = SERIAL) -> Head:
+    return Regression(rows, targets, workers).head(choose_strength(rows, targets, seed, workers))

@@ -1,14 +1,9 @@
 """Methods with an encoder that reads raw text: a network, a transformer, or a saved encoder."""
 
-import logging
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from time import perf_counter
-from typing import Any, ClassVar
+from typing import ClassVar
 from uuid import uuid4
-
-import numpy as np
 
 from ownwords.classify.candidates import Candidate
 from ownwords.classify.encoding import affordable, encode_all, warn_of_misfit
@@ -20,9 +15,6 @@ from ownwords.classify.targets import Targets
 from ownwords.encoders.standalone import Standalone
 from ownwords.nets.runs import Run
 from ownwords.nets.shapes import CHARACTERS, SMALL
-from ownwords.runtime.arrays import Floats
-from ownwords.runtime.batches import batches
-from ownwords.runtime.progress import duration, task
 from ownwords.runtime.threads import Workers
 from ownwords.text.corpus import Corpus
 from ownwords.text.documents import Documents

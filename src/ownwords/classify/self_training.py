@@ -1,26 +1,24 @@
-"""Let unlabelled texts teach a linear head: guess their labels, and smooth the guesses.
+"""Let unlabelled texts teach a linear head: guess their labels, and fit again on all rows.
 
-Guesses spread between nearest neighbours (Zhou et al. 2004), and are scaled so that each class
-keeps its share (Cuturi 2013). The head is then fitted once more, on labels and guesses together.
+The guesses are smoothed between neighbours, and scaled so that each class gets its share.
 """
 
 import numpy as np
-from scipy.sparse import block_array, csr_array, diags_array
 
+from ownwords.classify.logistic import Head, Regression, choose_strength
+from ownwords.classify.losses import probabilities
+from ownwords.classify.pool import Pool
 from ownwords.classify.targets import Targets
-from ownwords.encoders.products import lengths_of
 from ownwords.runtime.arrays import Floats
 from ownwords.runtime.threads import Workers
 
-NEIGHBOURS = 10
-_FROM_NEIGHBOURS, _STEPS = 0.7, 8
 _SHARPENING = 3  # The smoothed guesses are raised to this power.
-_BALANCING_ROUNDS = 10
-_BLOCK = 512
+_BALANCING_ROUNDS, _FOLDS = 10, 5
+_DRIFT = 0.15  # A class's share of the pool may well differ from its labelled one by this part.
 
 
 def _with_shares(chances: Floats, shares: Floats) -> Floats:
-    """Scale rows to add up to 1, and columns towards their shares."""
+    """Scale rows to add up to 1, and columns towards their shares (Cuturi 2013)."""
     chances = chances + np.float32(1e-12)
     for _ in range(_BALANCING_ROUNDS):
         chances /= chances.sum(1, keepdims=True)
@@ -28,42 +26,42 @@ def _with_shares(chances: Floats, shares: Floats) -> Floats:
     return chances / chances.sum(1, keepdims=True)
 
 
-class Pool:
-    """The vectors of some unlabelled texts, each linked to its nearest neighbours."""
+def _guess(rows: Floats, head: Head) -> Floats:
+    return probabilities(rows @ head[0] + head[1], False)
 
-    def __init__(self, rows: Floats, workers: Workers) -> None:
-        self.rows, self._centre = rows, rows.mean(0)
-        self._links = self._nearest(rows, workers, NEIGHBOURS + 1)
-        self._links.setdiag(0)
 
-    def shift(self, rows: Floats) -> float:
-        """Compare the mean of `rows` with the pool's. About 1 if both come from one source."""
-        chance = rows.var(0).sum() / len(rows) + self.rows.var(0).sum() / len(self.rows)
-        return float(((rows.mean(0) - self._centre) ** 2).sum() / max(chance, 1e-30))
+def pool_shares(
+    guesses: Floats, rows: Floats, targets: Targets, strength: float, workers: Workers
+) -> Floats:
+    """Estimate each class's share of the pool: users often label more of what is rare.
 
-    def _unit(self, rows: Floats) -> Floats:
-        return (centred := rows - self._centre) / lengths_of(centred)
+    Held-out rows show what is guessed for each class, and the pool's mean guess is a mixture of
+    those (Lipton et al. 2018). Where the guesses say little, the labelled shares stand.
+    """
+    piles = np.unique(targets.groups, return_inverse=True)[1] % _FOLDS
 
-    def _nearest(self, rows: Floats, workers: Workers, count: int = NEIGHBOURS) -> csr_array:
-        own = self._unit(self.rows)
+    def confusion(pile: int) -> Floats:
+        train, held = np.flatnonzero(piles != pile), np.flatnonzero(piles == pile)
+        head = Regression(rows[train], targets.take(train)).solve(strength, 1e-4)
+        return targets.matrix[held].T @ _guess(rows[held], head)
 
-        def search(first: int) -> Floats:
-            cosines = self._unit(rows[first : first + _BLOCK]) @ own.T
-            return np.argpartition(cosines, -count)[:, -count:].copy()
+    prior = targets.prior * (targets.counts > 0)
+    if piles.max() < _FOLDS - 1:
+        return prior
+    typical = sum(workers.map(confusion, range(_FOLDS))) / targets.counts.clip(1)[:, None]
+    leeway = typical * (_DRIFT * prior[:, None]) ** 2
+    doubt = typical.T @ leeway + np.diag(guesses.var(0) / len(rows) + 1e-12)
+    shares = prior + leeway @ np.linalg.solve(doubt, guesses.mean(0) - prior @ typical)
+    shares = shares.clip(prior / 100)
+    return shares / shares.sum()
 
-        columns = np.concatenate(list(workers.map(search, range(0, len(rows), _BLOCK)))).ravel()
-        entries = np.ones(len(columns), np.float32), columns, count * np.arange(len(rows) + 1)
-        return csr_array(entries, shape=(len(rows), len(own)))
 
-    def smoothed(self, guesses: Floats, rows: Floats, targets: Targets, workers: Workers) -> Floats:
-        """Improve the chances guessed for the pool, given the labelled `rows`."""
-        anchors = self._nearest(rows, workers)
-        links = block_array([[None, anchors], [anchors.T, self._links + self._links.T]])
-        scale = diags_array(links.sum(1).clip(1) ** np.float32(-0.5))
-        links = csr_array(scale @ links @ scale)[len(rows) :] * np.float32(_FROM_NEIGHBOURS)
-        shares = targets.prior * (targets.counts > 0)
-        guesses, truth = _with_shares(guesses, shares), targets.matrix.toarray()
-        spread = guesses
-        for _ in range(_STEPS):
-            spread = links @ np.r_[truth, spread] + np.float32(1 - _FROM_NEIGHBOURS) * guesses
-        return _with_shares((spread / spread.sum(1, keepdims=True)) ** _SHARPENING, shares)
+def fit_with_guesses(
+    rows: Floats, targets: Targets, pool: Pool, seed: int, workers: Workers
+) -> Head:
+    strength = choose_strength(rows, targets, seed, workers)
+    guesses = _guess(pool.rows, Regression(rows, targets, workers).solve(strength))
+    shares = pool_shares(guesses, rows, targets, strength, workers)
+    guesses = pool.smoothed(_with_shares(guesses, shares), rows, targets.matrix.toarray(), workers)
+    guesses = _with_shares(guesses**_SHARPENING, shares)
+    return Regression(np.r_[rows, pool.rows], targets, workers, guesses).head(strength, 1e-4)

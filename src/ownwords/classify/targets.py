@@ -31,6 +31,12 @@ def indicator(rows: Sequence[Sequence[int]], classes: int) -> csr_array:
     return csr_array((np.ones(len(columns), np.float32), columns, indptr), (len(rows), classes))
 
 
+def evening_weights(counts: Floats | Ints) -> Floats:
+    """Return a weight for each class that brings it towards the size of the others."""
+    typical = counts.sum() / np.count_nonzero(counts)
+    return (typical / counts.clip(1)).clip(max=_MAX_WEIGHT).astype(np.float32)
+
+
 @dataclass(frozen=True, eq=False)
 class Targets:
     classes: list[Any]  # Exactly as the user gave them.
@@ -112,16 +118,10 @@ class Targets:
         pull = np.clip(noise / max(((shares - equal) ** 2).sum(), 1e-12), 1 / (len(self) + 1), 1)
         return pull * equal + (1 - pull) * shares
 
-    @property
-    def class_weights(self) -> Floats:
-        """Weights for training that even out the classes; calibration restores their shares."""
-        typical = len(self) / np.count_nonzero(self.counts)
-        return (typical / self.counts.clip(1)).clip(max=_MAX_WEIGHT).astype(np.float32)
-
     @cached_property
     def weights(self) -> Floats:
-        """Each row's weight in training, 1 on average."""
+        """Row weights for training that even out the classes; calibration restores their shares."""
         if self.multi:
             return np.ones(len(self), np.float32)
-        weights = self.class_weights[self.matrix.indices]
-        return weights / weights.mean()
+        weights = evening_weights(self.counts)[self.matrix.indices]
+        return (weights / weights.mean()).astype(np.float32)

@@ -61,7 +61,7 @@ class MeanEncoder:
     """It has its own vocabulary, so words first met at prediction time keep their vectors."""
 
     vocabulary: Vocabulary
-    table: Floats  # float32, (words, padded dim)
+    table: Array  # (words, padded dim): float32, or with `unit` int8, its scales in `weights`.
     weights: Floats  # float32, (words,). Zero leaves a word out; a row of zeros still counts.
     unit: bool = False  # Whether text vectors are scaled to length 1.
     dim: int | None = None  # How many columns are not padding, if that is known.
@@ -150,7 +150,8 @@ class MeanEncoder:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         vocabulary = Vocabulary.from_state(state["vocabulary"])
-        table = check_table(state["table"], "float32", len(vocabulary))
+        whole = state["unit"] and getattr(state["table"], "dtype", None) == np.int8
+        table = check_table(state["table"], "int8" if whole else "float32", len(vocabulary))
         weights = check_array(state["weights"], "float32", len(vocabulary))
         dim = None if state["dim"] is None else int(state["dim"])
         parts = None if state["parts"] is None else WordVectors.from_state(state["parts"])

@@ -57,6 +57,12 @@ class TransformerEncoder(NeuralEncoder):
     def ids(self, texts: Sequence[str]) -> list[Ints]:
         return [np.array(found.ids, np.int32) for found in self.split(texts)]
 
+    def words(self) -> list[str]:
+        """Return its tokens that are spelled like words, in lower case and in its own order."""
+        ids = self.tokenizer.get_vocab()
+        spelled = (self.tokenizer.decode([number]).strip() for number in sorted(ids.values()))
+        return [word.lower() for word in spelled if word.isalpha() and word.isascii()]
+
     def in_context(self, uses: Sequence[tuple[str, int, int]], threads: int) -> Floats:
         """For each text and span of characters, average its pieces over the last four layers."""
         network, rows = cast(Transformer, self.network), []
