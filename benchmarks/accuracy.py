@@ -20,8 +20,26 @@ OURS: dict[str, dict[str, Any]] = {
     "+ MiniLM": {"transformer": MINILM},
     "distilled": {"method": "distilled", "transformer": MINILM},
 }
-SINGLE = ["tfidf", "nbsvm", "spelling", "content"]
+SINGLE = ["tfidf", "nb-tfidf", "spelling", "content"]
 WHOLE = ["imdb", "20newsgroups", "banking77"]
+
+
+def remember_vectors() -> None:
+    """Every draw has the same test rows, which the transformer need read only once."""
+    from ownwords.encoders.feature_cache import FeatureCache
+    from ownwords.encoders.transformer import TransformerEncoder
+
+    embed = TransformerEncoder.embed
+
+    def remembered(self: TransformerEncoder, texts: Sequence[str], *more: Any, **named: Any) -> Any:
+        cache = FeatureCache("benchmark-minilm", self.width)
+        found = cache.get(texts)
+        if new := [text for text in texts if text not in found]:
+            cache.put(new, vectors := embed(self, new, *more, **named))
+            found |= zip(new, vectors, strict=True)
+        return np.array([found[text] for text in texts], np.float32).reshape(-1, self.width)
+
+    TransformerEncoder.embed = remembered
 
 
 def ours(options: dict[str, Any], draw: Draw) -> dict[str, Any]:
@@ -39,6 +57,7 @@ class Results:
         options = {**OURS, **{name: {"method": name} for name in SINGLE}}
         self.ours = {name: partial(ours, own) for name, own in options.items()}
         self.peers = peers(data, self.work)
+        remember_vectors()
 
     def _measure(self, side: str, name: str, labels: int | None, seed: int) -> dict[str, Any]:
         draw = split(self.data / name, seed, labels)

@@ -18,13 +18,21 @@ from ownwords.runtime.progress import task
 from ownwords.runtime.threads import Workers
 from ownwords.text.documents import Documents
 
-MAX_WEIGHTS = 20_000_000  # Features times classes. Past this, the commonest features are used.
+# Past either of these, the commonest features are used. Weights are features times classes.
+MAX_FEATURES, MAX_WEIGHTS = 250_000, 20_000_000
+
+
+def _ratios(matrix: csr_array, positive: Array, smoothing: float) -> Floats:
+    """Return the log of how much likelier each feature is within the class than outside it."""
+    inside, outside = (smoothing + s.astype(np.float32) @ matrix for s in (positive, ~positive))
+    return np.log(inside / inside.sum() * outside.sum() / outside)
 
 
 class TfIdf:
     name = "tfidf"
     encoder_type: ClassVar[type] = Bag
     strength = 1.0  # The SVM's C.
+    pair_weight = 1.0
 
     def __init__(
         self, material: Material, candidate: Candidate, seed: int, workers: Workers
@@ -34,7 +42,9 @@ class TfIdf:
     def bag(self, documents: Documents, limit: int) -> Encoder:
         frequencies = text_frequencies(documents.counts)
         features = np.flatnonzero(frequencies)[:limit]
-        return Bag(features, idf(frequencies[features], len(documents)), "tfidf")
+        weights = idf(frequencies[features], len(documents))
+        weights[~documents.ngrams.unigrams[features]] *= self.pair_weight
+        return Bag(features, weights, "tfidf")
 
     def fit_class(
         self, matrix: csr_array, positive: Array, costs: Floats, seed: int
@@ -50,7 +60,7 @@ class TfIdf:
         watch: Watch | None = None,
     ) -> Member:
         classes = len(targets.classes)
-        limit = max(MAX_WEIGHTS // classes, 10_000)
+        limit = min(max(MAX_WEIGHTS // classes, 10_000), MAX_FEATURES)
         bag = self.bag(documents, limit)
         matrix, costs = bag.encode(documents, workers), self.strength * targets.weights
         weights, bias = np.zeros((bag.width, classes), np.float32), np.zeros(classes, np.float32)
@@ -85,6 +95,18 @@ class Spelling(TfIdf):
         return SpellingEncoder.learn(documents, limit)
 
 
+class NbTfIdf(TfIdf):
+    """TF-IDF in which a pair counts half, scaled for each class by the root of its ratios."""
+
+    name = "nb-tfidf"
+    pair_weight = 0.5
+
+    def fit_class(
+        self, matrix: csr_array, positive: Array, costs: Floats, seed: int
+    ) -> tuple[Floats, float]:
+        return fit_svm(matrix, positive, costs, np.abs(_ratios(matrix, positive, 0.1)), seed)
+
+
 class NbSvm(TfIdf):
     """Wang and Manning (2012), with their alpha = 1, C = 1 and beta = 0.25."""
 
@@ -97,8 +119,7 @@ class NbSvm(TfIdf):
     def fit_class(
         self, matrix: csr_array, positive: Array, costs: Floats, seed: int
     ) -> tuple[Floats, float]:
-        inside, outside = (1 + side.astype(np.float32) @ matrix for side in (positive, ~positive))
-        ratios = np.log(inside / inside.sum() * outside.sum() / outside)
+        ratios = _ratios(matrix, positive, 1)
         weights, bias = fit_svm(matrix, positive, costs, ratios**2, seed)
         # The solver's weights already include the ratios; the paper shrinks them without.
         level = np.abs(weights / np.where(ratios == 0, 1, ratios)).sum() / max(len(ratios), 1)

@@ -67,9 +67,9 @@ def _loss(judge: Judge, outcome: Outcome) -> float:
 
 
 def _doubt(judge: Judge, outcome: Outcome, other: Outcome) -> float:
-    """Return the standard error of the difference between two log losses."""
+    """Return two standard errors of the difference between two log losses."""
     differences = (outcome.losses - other.losses)[judge.teachable]
-    return float(differences.std() / len(differences) ** 0.5) if len(differences) else 0.0
+    return float(2 * differences.std() / len(differences) ** 0.5) if len(differences) else 0.0
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Ranking:
     Of the candidates that are not clearly behind the top score, those with the lowest log loss
     remain, as it is far less noisy than a count of errors. The cheapest of them wins.
 
-    Few labels make even the loss noisy. So each is first raised by the standard error of its
+    Few labels make even the loss noisy. So each is first raised by two standard errors of its
     difference from that of the blend of `staples`: to displace that blend takes evidence.
     """
 
