@@ -61,7 +61,8 @@ def fasttext(draw: Draw) -> float:
     """Pick epochs and n-gram length on a fifth of the labels; with many, pairs and 25 epochs."""
 
     def accuracy(train: list[Row], test: list[Row], epochs: int, length: int, **more: Any) -> float:
-        options = {"lr": 0.5, "bucket": 200_000, "thread": 1, **more}
+        # With under ten threads, fastText leaves a part of its table uninitialised.
+        options = {"lr": 0.5, "bucket": 200_000, "thread": 10, **more}
         model = fasttext_model(train, epoch=epochs, wordNgrams=length, **options)
         return fasttext_accuracy(model, test)
 

@@ -131,7 +131,7 @@ class MeanEncoder:
         self, documents: Documents, weights: Floats, contrasts: Floats
     ) -> Iterator[tuple[list[str], Floats]]:
         words, table, own, ids = self._read(documents)
-        names = np.array(list(words), object)
+        names = np.where(is_word(words), np.array(list(words), object), "")
         for (start, stop), contrast in zip(pairwise(documents.offsets), contrasts, strict=True):
             tokens = ids[start:stop]
             distinct, counts = np.unique(tokens[own[tokens] > 0], return_counts=True)
