@@ -1,0 +1,30 @@
+"""Print every table of docs/benchmarks.md. Started again, it goes on where it stopped."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import parser
+
+SCRIPTS = [
+    "accuracy",
+    "label_curve",
+    "speed",
+    "scale",
+    "vector_training",
+    "kernel_speed",
+    "vector_loading",
+    "nbow_speed",
+]
+
+
+def main() -> None:
+    parser(__doc__).parse_args()
+    for name in SCRIPTS:
+        print(f"# {name}\n", flush=True)
+        script = Path(__file__).with_name(f"{name}.py")
+        subprocess.run([sys.executable, script, *sys.argv[1:]], check=True)
+
+
+if __name__ == "__main__":
+    main()
