@@ -70,8 +70,12 @@ def test_groups_stay_on_one_side(topical):
 
 
 def test_confidence_is_calibrated(topical):
-    fitted = TextClassifier().fit(*topical(600, share=0.06))
-    texts, labels = topical(3000, share=0.06, seed=1)
+    def mixed(count, seed):  # Words of a second topic make the evidence a matter of degree.
+        texts, labels = topical(count, share=0.15, seed=seed)
+        others = topical(count, share=0.15, seed=seed + 10, length=10)[0]
+        return [f"{own} {other}" for own, other in zip(texts, others, strict=True)], labels
+
+    fitted, (texts, labels) = TextClassifier().fit(*mixed(600, 0)), mixed(3000, 1)
     confidence, right = fitted.predict_proba(texts).max(1), fitted.predict(texts) == labels
     for chosen in (confidence < 0.7, confidence >= 0.7):
         assert confidence[chosen].mean() == pytest.approx(right[chosen].mean(), abs=0.07)

@@ -127,12 +127,12 @@ def test_fit_caches_blends_and_needs_no_original(tiny_bert, tmp_path, prose, mon
         return original(self, batch, *more, **named)
 
     monkeypatch.setattr(TransformerEncoder, "embed", counted)
-    model = TextClassifier(transformer=folder).fit(texts, labels, prose(300, 1)[0])
+    model = TextClassifier(transformer=folder).fit(texts, labels, more := prose(300, 1)[0])
     teams = [set(row["members"]) for row in model.results_["candidates"]]
-    assert {"transformer (tiny, frozen)", "content"} in teams and set(read) == set(texts)
+    assert {"transformer (tiny, frozen)", "content"} in teams and set(read) == {*texts, *more}
     first = len(read)
     model = TextClassifier("transformer", transformer=folder).fit(texts, labels)
-    assert len(read) - first == first - 150  # Only the texts that time prediction.
+    assert len(read) - first == first - 450  # Only the texts that time prediction.
     model.save(tmp_path / "model")
     shutil.rmtree(folder)
     for again in (ownwords.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
