@@ -12,8 +12,8 @@ from ownwords.classify.embedders import embedder_of
 from ownwords.classify.embedding import embed_texts
 from ownwords.encoders.standalone import Standalone
 from ownwords.encoders.training import train_encoder
+from ownwords.files.checkpoints import resuming
 from ownwords.files.columns import as_texts
-from ownwords.nets.checkpoints import remove_checkpoint
 from ownwords.runtime.arrays import Floats
 from ownwords.runtime.threads import Workers
 from ownwords.vectors.word_vectors import WordVectors
@@ -63,9 +63,8 @@ class TextEncoder(TextTransformer):
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         """Learn from raw texts, which are read once and need not fit in memory."""
         method, options, run = self._request()
-        model, epochs = train_encoder(method, as_texts(X), options, run)
-        if run.checkpoint and epochs and isinstance(model, Standalone):  # Else it went unused.
-            remove_checkpoint(run.checkpoint)
+        with resuming(run.checkpoint):
+            model, epochs = train_encoder(method, as_texts(X), options, run)
         self.epochs_ = list(map(asdict, epochs))
         return self._adopt(model)
 

@@ -9,13 +9,13 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ownwords.api.base import TextEstimator
+from ownwords.files.checkpoints import resuming
 from ownwords.files.columns import as_texts
 from ownwords.lm import completion, lines, perplexity
 from ownwords.lm.mixture import Mixture
 from ownwords.lm.model import Model
 from ownwords.lm.opening import open_model, save_model
 from ownwords.lm.training import Texts, train_model
-from ownwords.nets.checkpoints import remove_checkpoint
 from ownwords.nets.runs import check_device
 from ownwords.runtime.arrays import Array
 from ownwords.runtime.errors import InputError
@@ -84,9 +84,8 @@ class LanguageModel(TextEstimator):
         for name, more in (("pretrain", pretrain), ("words_from", words_from)):
             options[name] = None if more is None else as_texts(more, name)
         texts = Texts(as_texts(X), None if valid is None else as_texts(valid, "valid"))
-        model, epochs, _ = train_model(method, texts, options, run)
-        if run.checkpoint and epochs:
-            remove_checkpoint(run.checkpoint)
+        with resuming(run.checkpoint):
+            model, epochs, _ = train_model(method, texts, options, run)
         self.epochs_ = list(map(asdict, epochs))
         return self._adopt(model)
 

@@ -118,7 +118,7 @@ def train(
     quiet: Quiet = False,
     json: Json = False,
 ) -> None:
-    """Learn text vectors from your texts. A network's training resumes if it was stopped.
+    """Learn text vectors from your texts. A long training resumes if it was stopped.
 
     Parameters
     ----------
@@ -130,25 +130,22 @@ def train(
         content, doc2vecc, cnn-sc, cnn-r, lstm-r, lstm-sc or bert; see `ownwords methods`.
     """
     from ownwords.encoders.training import options_of, train_encoder
+    from ownwords.files.checkpoints import checkpoint_beside, resuming
     from ownwords.files.folder import check_target
-    from ownwords.nets.checkpoints import checkpoint_beside, remove_checkpoint
 
     follower = place()[0] > 0  # Under torchrun, only the first process reports and saves.
     with reporting(quiet or follower):
-        resumable = "minutes" in options_of(method)
+        network = "minutes" in options_of(method)
         check_texts(texts)
-        refuse_replacing(output, training.language_model, training.vectors if resumable else None)
-        kept = checkpoint_beside(output) if resumable else None
-        for folder in filter(None, [output, kept]):
-            check_target(folder)
-        run = Run.of(seed, threads, device, checkpoint=kept, together=True)
-        stream = texts_of(texts, reading.options())
-        encoder, epochs = train_encoder(method, stream, asdict(training), run)
-        if follower:
-            return
-        encoder.save(output)
-        if kept is not None and epochs:  # Without an epoch, it would be another run's.
-            remove_checkpoint(kept)
+        refuse_replacing(output, training.language_model, training.vectors if network else None)
+        check_target(output)
+        with resuming(checkpoint_beside(output)) as kept:
+            run = Run.of(seed, threads, device, checkpoint=kept, together=True)
+            stream = texts_of(texts, reading.options())
+            encoder, epochs = train_encoder(method, stream, asdict(training), run)
+            if follower:
+                return
+            encoder.save(output)
     dim = getattr(encoder, "dim", None) or getattr(encoder, "width", None)
     result = {"method": method, "dim": dim, "output": str(output)}
     line = f"Saved a {method} encoder of {dim} dimensions in {output}."

@@ -188,6 +188,7 @@ def fit(
     report
         The folder for report.html and results.json. By default, the model's.
     """
+    from ownwords.files.checkpoints import checkpoint_beside, resuming
     from ownwords.files.folder import check_target
     from ownwords.report.comparison import check_report_folder
     from ownwords.studies.selection import fit_best
@@ -197,7 +198,8 @@ def fit(
         check_report_folder(report or output)
         running = {"seed": seed, "threads": threads, "device": device, "scheduler": scheduler}
         given = choices.read(data, reading, label, opening=opening.options(threads), **running)
-        result = save_fitted(*fit_best(*given), output, report or output, not no_examples)
+        with resuming(checkpoint_beside(output)) as kept:
+            result = save_fitted(*fit_best(*given, kept), output, report or output, not no_examples)
     answer(result, json, show_comparison)
 
 

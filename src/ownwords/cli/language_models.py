@@ -69,32 +69,29 @@ def train(
     init
         Go on training this saved LSTM, with its vocabulary and shape.
     """
-    from ownwords.files.folder import check_target
+    from ownwords.files.checkpoints import checkpoint_beside, resuming
     from ownwords.lm.opening import check_output, save_model
     from ownwords.lm.training import Texts, train_model
-    from ownwords.nets.checkpoints import checkpoint_beside, remove_checkpoint
     from ownwords.runtime.methods import find_method
 
     follower = place()[0] > 0  # Under torchrun, only the first process reports and saves.
     with reporting(quiet or follower):
-        resumable = "minutes" in find_method("lm", method).load().takes
+        find_method("lm", method).check()
         check_texts(texts)
         check_sources(sources := [*texts, *valid, *words_from, *training.pretrain])
         check_output(output, method)
         refuse_overwriting([output], sources)
         refuse_replacing(output, training.vectors)
-        if (kept := checkpoint_beside(output) if resumable else None) is not None:
-            check_target(kept)
-        run, how = Run.of(seed, threads, device, checkpoint=kept, together=True), reading.options()
+        how = reading.options()
         options = {**training.options(how), **asdict(tables), "init": init}
         options["words_from"] = some_texts(words_from, how)
         given = Texts(texts_of(texts, how), some_texts(valid, how))
-        model, epochs, result = train_model(method, given, options, run)
-        if follower:
-            return
-        save_model(model, output)
-        if kept is not None and epochs:  # Without an epoch, it would be another run's.
-            remove_checkpoint(kept)
+        with resuming(checkpoint_beside(output)) as kept:
+            run = Run.of(seed, threads, device, checkpoint=kept, together=True)
+            model, epochs, result = train_model(method, given, options, run)
+            if follower:
+                return
+            save_model(model, output)
     result |= {"output": str(output), "epochs": list(map(asdict, epochs))}
     answer(result, json, lm_results.show_training)
 

@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
@@ -13,6 +14,7 @@ from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 import ownwords
 from ownwords.cli import classify, demo, embed, encoders, fitting, language_models, methods, vectors
 from ownwords.cli.terminal import complain, restore_cursor
+from ownwords.files.atomic import OUT_OF_ROOM
 from ownwords.runtime.errors import InputError
 
 INTERRUPTED = 130
@@ -65,8 +67,20 @@ def run(arguments: Sequence[str]) -> int:
         complain("Interrupted. What was saved before is unchanged.")
         return INTERRUPTED
     except BrokenPipeError:  # The reader has all it wants, as with `| head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
+    except OSError as error:
+        if error.errno not in OUT_OF_ROOM:
+            raise
+        complain(f"Cannot write: {error.strerror}. Free some space, and run the command again.")
+        _drop_output()
+        return 2
     return 0
+
+
+def _drop_output() -> None:
+    """Keep Python from trying again, as it exits, to print what could not be printed."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _leave() -> None:

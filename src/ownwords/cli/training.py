@@ -105,7 +105,7 @@ def train(
     quiet: Quiet = False,
     json: Json = False,
 ) -> None:
-    """Learn word vectors from your texts.
+    """Learn word vectors from your texts. A long training resumes if it was stopped.
 
     Parameters
     ----------
@@ -120,6 +120,7 @@ def train(
     update
         With --init: train every word (tuned, the default), or only the new ones (missing).
     """
+    from ownwords.files.checkpoints import checkpoint_beside, resuming
     from ownwords.vectors.training.train import train_vectors
 
     with reporting(quiet):
@@ -127,17 +128,19 @@ def train(
         check_texts(texts)
         chosen = checked_format(output, format, [*texts, *filter(None, [init])])
         start = None if init is None else Opening(dim=training.dim).load(init, threads)
-        vectors, epochs = train_vectors(
-            trainer,
-            texts_of(texts, reading.options()),
-            asdict(training),
-            tokenizer=tokenizer,
-            init=start,
-            update=update,
-            seed=seed,
-            threads=threads,
-        )
-        vectors.save(output, chosen)
+        with resuming(checkpoint_beside(output)) as kept:
+            vectors, epochs = train_vectors(
+                trainer,
+                texts_of(texts, reading.options()),
+                asdict(training),
+                tokenizer=tokenizer,
+                init=start,
+                update=update,
+                seed=seed,
+                threads=threads,
+                checkpoint=kept,
+            )
+            vectors.save(output, chosen)
     result = {
         "method": method,
         "words": len(vectors),

@@ -15,7 +15,7 @@ from ownwords.runtime.errors import InputError
 
 PARTIAL_PREFIX = ".ownwords-partial-"
 
-_OUT_OF_ROOM = {errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)}
+OUT_OF_ROOM = {errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)}
 _DESCRIPTOR_FOLDER = re.compile(r"/dev/fd|/proc/\d+(/task/\d+)?/fd")
 _MAX_LINKS = 40
 
@@ -35,7 +35,7 @@ def atomic_file(path: str | Path) -> Iterator[Path]:
         with deliver(path) as temporary:
             yield temporary
     except OSError as error:
-        if error.errno in _OUT_OF_ROOM:  # Other errors may come from the block's own reading.
+        if error.errno in OUT_OF_ROOM:  # Other errors may come from the block's own reading.
             raise cannot_write(path, error) from error
         raise
 
@@ -60,7 +60,7 @@ def check_writable(path: str | Path) -> None:
 def cannot_write(path: Path, error: OSError) -> InputError:
     cause = error.strerror or str(error)
     remedy = "Choose another place."
-    if error.errno in _OUT_OF_ROOM:
+    if error.errno in OUT_OF_ROOM:
         remedy = "Free some space, or choose another disk."
     elif isinstance(error, PermissionError):
         remedy = "Change the permissions, or choose another place."

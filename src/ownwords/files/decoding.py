@@ -12,6 +12,7 @@ from itertools import chain, islice
 
 from ownwords.files import charsets
 from ownwords.files.cells import quote
+from ownwords.files.limits import MAX_LINE
 from ownwords.files.sources import CHUNK_BYTES, Source
 from ownwords.runtime.errors import InputError
 
@@ -54,7 +55,7 @@ def read_text(source: Source, encoding: str | None) -> Text:
     pieces = decode(source, encoding)
     first = next(pieces, "")
     newline = "\r" if "\r" in first[:-1] and "\n" not in first.rstrip("\n") else "\n"
-    blocks = _whole_lines(chain([first], pieces), newline)
+    blocks = _whole_lines(source.name, chain([first], pieces), newline)
     head = "".join(islice(blocks, 2))
     return Text(source.name, source.suffix, head, chain([head], blocks), newline)
 
@@ -148,16 +149,22 @@ def _is_last(sample: bytes) -> bool:
     return len(sample) < 2 * CHUNK_BYTES
 
 
-def _whole_lines(pieces: Iterator[str], newline: str) -> Iterator[str]:
+def _whole_lines(name: str, pieces: Iterator[str], newline: str) -> Iterator[str]:
     """Regroup pieces of text so that each ends at a line end, in time linear in a line's length."""
     pending: list[str] = []
+    size = 0
     for piece in pieces:
         cut = piece.rfind(newline) + 1
         if cut:
             block = "".join([*pending, piece[:cut]])
-            pending = []
+            pending, size = [], 0
             yield block
         pending.append(piece[cut:])
+        if (size := size + len(pending[-1])) > MAX_LINE:
+            raise InputError(
+                f"A line of {name} is longer than {MAX_LINE:,} characters. Put each document on "
+                "a line of its own."
+            )
     block = "".join(pending)
     pending.clear()
     if block:

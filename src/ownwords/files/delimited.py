@@ -9,8 +9,9 @@ from itertools import chain, islice
 
 from ownwords.files.cells import Grid, Row, is_empty, quote_all
 from ownwords.files.decoding import Text
-from ownwords.files.dialects import MAX_CELL, best_trial, parse_delimiter, protect_bare_quotes
+from ownwords.files.dialects import best_trial, parse_delimiter, protect_bare_quotes
 from ownwords.files.headers import SAMPLE_ROWS, find_header
+from ownwords.files.limits import MAX_CELL
 from ownwords.files.options import ReadOptions
 from ownwords.runtime.errors import InputError
 
@@ -57,6 +58,11 @@ def _records(name: str, blocks: Iterator[str], delimiter: str, spaced: bool) -> 
             yield before + 1, row
             before = reader.line_num
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"A cell at line {before + 1} of {name} is longer than {MAX_CELL:,} characters. "
+                "Close any open quote there; if the file is not a table, give --input-format text."
+            ) from error
         fault = "is never closed" if "end of data" in str(error) else "closes inside its cell"
         raise InputError(
             f"A quote in the row at line {before + 1} of {name} {fault}. Put the whole cell in "

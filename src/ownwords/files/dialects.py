@@ -12,12 +12,12 @@ from itertools import chain, islice
 from ownwords.files.cells import fold, is_empty, quote
 from ownwords.files.decoding import Text
 from ownwords.files.headers import MAX_TITLE_ROWS, SAMPLE_ROWS, TEXT_NAMES, is_name, known_names
+from ownwords.files.limits import MAX_CELL
 from ownwords.files.options import ReadOptions
 from ownwords.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-MAX_CELL = 2**31 - 1
 _SNIFF_CHARACTERS = 1 << 20
 _SPELLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _OPENS_WITH_QUOTE = re.compile(r'"(?<![^\t\r\n]")[^\t\r\n]*')
@@ -99,7 +99,7 @@ def _is_tight(row: list[str]) -> bool:
 def _sample(head: str, delimiter: str, quoted: bool = True) -> list[list[str]]:
     csv.field_size_limit(MAX_CELL)
     reader = csv.reader(
-        io.StringIO(head, newline=""),
+        io.StringIO(head[:MAX_CELL], newline=""),
         delimiter=delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
     )

@@ -1,10 +1,12 @@
 """Parquet, streamed a batch at a time through the optional pyarrow."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
 from ownwords.files.cells import Grid, Row, quote
+from ownwords.files.limits import check_expansion
 from ownwords.runtime.errors import InputError
 
 
@@ -18,7 +20,11 @@ def read_parquet(name: str, file: IO[bytes]) -> Grid:
         ) from None
     with _parsing(name):
         table = pyarrow.parquet.ParquetFile(file)
-        return list(table.schema_arrow.names), _rows(name, table)
+        groups = map(table.metadata.row_group, range(table.num_row_groups))
+        unpacked = sum(group.total_byte_size for group in groups)
+        names, packed = list(table.schema_arrow.names), file.seek(0, os.SEEK_END)
+    check_expansion(name, packed, unpacked, "save it without compression")
+    return names, _rows(name, table)
 
 
 def _rows(name: str, table: Any) -> Iterator[Row]:

@@ -11,6 +11,7 @@ from typing import Any
 from ownwords.files.cells import Grid, Row, quote, quote_all
 from ownwords.files.decoding import Text
 from ownwords.files.headers import SAMPLE_ROWS, find_header, known_names
+from ownwords.files.limits import MAX_NESTING
 from ownwords.files.options import ReadOptions
 from ownwords.runtime.errors import InputError
 
@@ -40,6 +41,8 @@ class _Parser:
             while (at := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
                 value, at = self._decoder.raw_decode(text, at)
                 values.append(value)
+            if text.count("[") + text.count("{") > MAX_NESTING and _is_too_deep(values):
+                raise RecursionError
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{self.name} is not valid JSON at line {line + error.lineno - 1}, column "
@@ -47,7 +50,8 @@ class _Parser:
                 "--input-format if it is not JSON."
             ) from error
         except (ValueError, RecursionError) as error:
-            cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+            deep = isinstance(error, RecursionError)
+            cause = f"it is nested too deeply, past {MAX_NESTING} levels" if deep else error
             raise InputError(
                 f"The JSON from line {line} of {self.name} cannot be read: {cause}. "
                 "Export it again as plain records."
@@ -59,6 +63,14 @@ class _Parser:
             self._warned = True
             logger.warning(f"{self.name} has halves of characters, read as U+FFFD: {match[0]!r}.")
         return "\\ufffd" if match[1] else match[0]
+
+
+def _is_too_deep(values: list[Any]) -> bool:
+    level: list[Any] = [values]
+    for _ in range(MAX_NESTING + 1):
+        inside = (own.values() if isinstance(own, dict) else own for own in level)
+        level = [item for item in chain.from_iterable(inside) if isinstance(item, list | dict)]
+    return bool(level)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

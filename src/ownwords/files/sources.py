@@ -6,14 +6,15 @@ import io
 import lzma
 import re
 import sys
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
+from ownwords.files.limits import check_expansion
+from ownwords.files.scratch import scratch_file, scratch_space
 from ownwords.runtime.errors import InputError
 
 CHUNK_BYTES = 1 << 18
@@ -59,9 +60,10 @@ class Source:
             self.stream.seek(0)
             yield self.stream
             return
-        with tempfile.TemporaryFile() as copy:
-            copy.writelines(self.chunks())
-            copy.seek(0)
+        with scratch_file() as copy:
+            with scratch_space():
+                copy.writelines(self.chunks())
+                copy.seek(0)
             yield copy
 
 
@@ -69,13 +71,30 @@ class _Replay(io.RawIOBase):
     """A stream with the bytes already taken from it put back in front."""
 
     def __init__(self, head: bytes, stream: IO[bytes]) -> None:
-        self._head, self._stream = io.BytesIO(head), stream
+        self._head, self._stream, self.count = io.BytesIO(head), stream, 0
 
     def readable(self) -> bool:
         return True
 
     def read(self, size: int = -1) -> bytes:
-        return self._head.read(size) or self._stream.read(size)
+        chunk = self._head.read(size) or self._stream.read(size)
+        self.count += len(chunk)
+        return chunk
+
+
+class _Unpacked(io.RawIOBase):
+    """The content of a compressed stream, as far as it expands like real data."""
+
+    def __init__(self, name: str, packed: _Replay, decompress: Any) -> None:
+        self._name, self._packed, self._stream = name, packed, decompress(packed)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self._stream.readinto(buffer)
+        check_expansion(self._name, self._packed.count, self._stream.tell())
+        return size
 
 
 @contextmanager
@@ -94,7 +113,7 @@ def open_source(source: str | Path) -> Iterator[Source]:
             head = stream.read(CHUNK_BYTES)
             for magic, decompress in _COMPRESSIONS:
                 if magic.match(head):
-                    stream = stack.enter_context(decompress(_Replay(head, stream)))
+                    stream = cast(IO[bytes], _Unpacked(name, _Replay(head, stream), decompress))
                     head, rewindable = stream.read(CHUNK_BYTES), False
         yield Source(name, suffix, head, stream, rewindable)
 

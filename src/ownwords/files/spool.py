@@ -5,14 +5,13 @@ import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ownwords.files.atomic import writing
 from ownwords.files.digests import digest
+from ownwords.files.scratch import discard, scratch_file, scratch_space
 from ownwords.runtime.arrays import Array, read_only
 
 MEMORY_LIMIT = 128 << 20
@@ -39,13 +38,15 @@ class Spool:
     def append(self, values: Array) -> None:
         self._memory += np.ascontiguousarray(values, self._dtype).view(np.uint8).data
         self._size += len(values)
-        if self._file is None and len(self._memory) > self._limit:
-            self._file = tempfile.TemporaryFile()  # noqa: SIM115
-            weakref.finalize(self, self._file.close)
-        if self._file is not None:
+        if self._file is None and len(self._memory) <= self._limit:
+            return
+        with scratch_space():
+            if self._file is None:
+                self._file = tempfile.TemporaryFile()  # noqa: SIM115
+                weakref.finalize(self, discard, self._file)
             self._file.write(self._memory)
             self._file.flush()
-            self._memory = bytearray()
+        self._memory = bytearray()
 
     def read(self, start: int = 0, stop: int | None = None) -> Array:
         """Return a read-only view. From disk it is a map of its own, freed when it is dropped."""
@@ -80,12 +81,11 @@ def replayable(items: Iterable[Any]) -> Iterator[tuple[Iterator[Any], Iterator[A
 
     def copied() -> Iterator[Any]:
         for item in items:
-            with writing(folder):
+            with scratch_space():
                 copy.write(json.dumps(item).encode() + b"\n")
             yield item
-        with writing(folder):
+        with scratch_space():
             copy.seek(0)
 
-    folder = Path(tempfile.gettempdir())
-    with tempfile.TemporaryFile() as copy:
+    with scratch_file() as copy:
         yield copied(), map(json.loads, copy)

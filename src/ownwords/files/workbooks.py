@@ -6,6 +6,7 @@ from typing import IO, Any
 from ownwords.files.cells import Grid, Row, is_empty, quote, quote_all
 from ownwords.files.headers import MAX_TITLE_ROWS, SAMPLE_ROWS, find_header, known_names
 from ownwords.files.options import ReadOptions
+from ownwords.files.sheet_sizes import check_workbook
 from ownwords.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -24,6 +25,7 @@ def _load_sheets(name: str, file: IO[bytes], wanted: str | None) -> dict[str, li
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
+        check_workbook(name, file)
         book = CalamineWorkbook.from_filelike(file)
         titles = [
             sheet.name

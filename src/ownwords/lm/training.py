@@ -4,6 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,15 @@ from ownwords.lm.tables import Tables
 from ownwords.nets.runs import Epoch, Run
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.methods import find_method
-from ownwords.runtime.options import one_of, positive, whole
+from ownwords.runtime.options import (
+    NETWORK_RULES,
+    Rule,
+    checked,
+    one_of,
+    positive,
+    whole,
+    yes_or_no,
+)
 from ownwords.runtime.threads import Workers, computing
 from ownwords.text.corpus import Corpus
 from ownwords.text.tokenizer import Tokenizer
@@ -26,33 +35,25 @@ from ownwords.vectors.word_vectors import as_vectors
 
 logger = logging.getLogger(__name__)
 VOCABULARY = ("tokenizer", "max_words", "min_count", "words_from")
-_CHOICES = {"size": tuple(SIZES), "softmax": ("full", "sampled")}
-_RANGES = {
-    "order": (1, MOST_ORDER),
-    "dim": (2, 2048),
-    "epochs": (0, 10**6),
-    "batch_size": (1, 10**5),
-    "max_words": (3, 2**31 - 1),
-    "min_count": (1, 2**31 - 1),
+_RULES: dict[str, Rule] = {
+    **NETWORK_RULES,
+    "size": partial(one_of, choices=SIZES),
+    "softmax": partial(one_of, choices=("full", "sampled")),
+    "order": partial(whole, most=MOST_ORDER),
+    "batch_size": partial(whole, most=10**5),
+    "max_words": partial(whole, least=3),
+    "min_count": whole,
+    "dropout": partial(positive, or_zero=True),
+    "tied": yes_or_no,
 }
 _FIXED_BY_INIT = (*VOCABULARY, "dim", "vectors", "pretrain", "start", "output_start", "tied")
 
 
-def _checked(name: str, value: Any) -> Any:
-    if name in _CHOICES:
-        return one_of(name, value, _CHOICES[name])
-    if name in _RANGES:
-        return whole(name, value, *_RANGES[name])
-    if name in ("minutes", "learning_rate", "dropout"):
-        return positive(name, value, or_zero=name == "dropout")
-    if name == "tied" and not isinstance(value, bool):
-        raise InputError(f"tied is {value!r}. Give True or False.")
-    return value
-
-
-def checked_options(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Return those that are not None."""
-    return {name: _checked(name, value) for name, value in given.items() if value is not None}
+def checked_options(given: Mapping[str, Any], *methods: str) -> dict[str, Any]:
+    """Return those that are not None. One of the methods must take each."""
+    takes = [name for method in methods for name in find_method("lm", method).load().takes]
+    subject = f"The method {' or '.join(methods)}"
+    return checked(subject, given, dict.fromkeys([*takes, *VOCABULARY]), _RULES)
 
 
 def open_lstm(source: Any) -> OwnModel:
@@ -153,17 +154,12 @@ def train_model(
     method: str, texts: Texts, given: Mapping[str, Any], run: Run
 ) -> tuple[OwnModel, Sequence[Epoch], dict[str, Any]]:
     """Return the model, its epochs and a summary. An option that is None takes its default."""
-    trainer, options = find_method("lm", method).load(), checked_options(given)
-    takes = (*trainer.takes, *VOCABULARY)
-    if odd := [name for name in options if name not in takes]:
-        raise InputError(
-            f"The method {method} has no option {odd[0]}. Leave it out; it has: {', '.join(takes)}."
-        )
+    trainer, options = find_method("lm", method).load(), checked_options(given, method)
     if "init" in options:
         if odd := [name for name in _FIXED_BY_INIT if name in options]:
             raise InputError(f"The model to go on from settles {odd[0]}. Leave that option out.")
         options["init"] = open_lstm(options["init"])
-    elif "tied" in takes:
+    elif "tied" in trainer.takes:
         options["tables"] = Tables.of(options, "vectors" in options, "pretrain" in options)
     open_given_vectors(options, run.threads)
     with computing(run.threads) as workers:

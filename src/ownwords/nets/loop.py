@@ -15,8 +15,8 @@ import numpy as np
 import torch
 from torch import nn
 
+from ownwords.files.checkpoints import read_checkpoint, write_checkpoint
 from ownwords.files.digests import digest
-from ownwords.nets.checkpoints import read_checkpoint, write_checkpoint
 from ownwords.nets.devices import choose_device, half_pays, seeded, using_threads
 from ownwords.nets.optimisers import Average, Optimiser
 from ownwords.nets.runs import Epoch, Run, Schedule

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from ownwords.files.checkpoints import resuming
 from ownwords.files.digests import digest
 from ownwords.files.spool import replayable
 from ownwords.lm.leaks import DISTINCTIVE
@@ -29,7 +30,6 @@ from ownwords.lm.training import (
     read_material,
     tokenizer_of,
 )
-from ownwords.nets.checkpoints import remove_checkpoint
 from ownwords.nets.runs import Run
 from ownwords.runtime.arrays import Floats, offsets_of
 from ownwords.runtime.cluster import distributed
@@ -77,12 +77,11 @@ class _Job:
         logger.info(f"Training {order.name}.")
         run = replace(self.run, seed=order.seed, checkpoint=order.checkpoint)
         options = {**self.options, "tables": order.tables}
-        model, epochs = find_method("lm", method).load().train(self.material, options, run)
-        model.use(run.device, run.threads)
-        seconds = max(perf_counter() - started, sum(epoch.seconds for epoch in epochs))
-        state = {side: _losses(model, texts) for side, texts in self.held.items()}
-        if order.checkpoint is not None:
-            remove_checkpoint(order.checkpoint)
+        with resuming(order.checkpoint):
+            model, epochs = find_method("lm", method).load().train(self.material, options, run)
+            model.use(run.device, run.threads)
+            seconds = max(perf_counter() - started, sum(epoch.seconds for epoch in epochs))
+            state = {side: _losses(model, texts) for side, texts in self.held.items()}
         curve = [epoch.validation_loss for epoch in epochs]
         return {**state, "curve": curve, "seconds": seconds, "parameters": model.parameters}
 
@@ -157,7 +156,8 @@ def _references(
 
 
 def compare_models(texts: Texts, given: Mapping[str, Any], plan: Plan, run: Run) -> dict[str, Any]:
-    options, trials = checked_options(given), whole("The number of trials", plan.trials, 1, 1000)
+    options = checked_options(given, "lstm", "ngram")
+    trials = whole("The number of trials", plan.trials, 1, 1000)
     trainer = find_method("lm", "lstm").load()
     open_given_vectors(options, run.threads)
     outsiders = {name: open_model(name) for name in plan.transformers}

@@ -1,9 +1,11 @@
 """The main job: score the candidates on the same folds, and refit the best on all labels."""
 
 from dataclasses import asdict
+from pathlib import Path
 
 from ownwords.classify.candidates import choose_candidates, listed
 from ownwords.classify.model import Classifier
+from ownwords.files.checkpoints import read_checkpoint, write_checkpoint
 from ownwords.studies.assessment import Assessment
 from ownwords.studies.findings import Findings, findings_of
 from ownwords.studies.settings import Examples, Settings
@@ -15,10 +17,18 @@ from ownwords.studies.study import Study
 _SAVED = ("winner", "verdict", "metric", "labelled", "unlabelled", "held_out", "trials")
 
 
-def fit_best(examples: Examples, settings: Settings) -> tuple[Classifier, Findings]:
+def fit_best(
+    examples: Examples, settings: Settings, checkpoint: Path | None = None
+) -> tuple[Classifier, Findings]:
+    """With a candidate that trains in epochs, finished trials are kept in `checkpoint`."""
     asked = settings.open(examples.texts)
     candidates = choose_candidates(listed(settings.method), asked)
-    with Study.open(examples, settings, asked.sources, Store()) as study:
+    store = Store()
+    if checkpoint is not None and any(candidate.trains for candidate in candidates):
+        if read_checkpoint(checkpoint, "fit") is None:
+            write_checkpoint(checkpoint, "fit", {})
+        store = Store(checkpoint / "trials")
+    with Study.open(examples, settings, asked.sources, store) as study:
         targets, documents = study.targets, study.material.labelled
         assessed = Assessment.of(study, candidates, cross_validation(targets, study.seed))
         names = assessed.ranking.standings[0].members

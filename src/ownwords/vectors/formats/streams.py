@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from ownwords.files.limits import check_expansion
 from ownwords.files.sources import CHUNK_BYTES, Source, open_source, unreadable
 from ownwords.runtime.errors import InputError
 from ownwords.vectors.formats.layout import PICKLE, Layout, detect
@@ -52,6 +53,7 @@ def _open_member(
     name: str, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, format: str | None
 ) -> Iterator[Opened]:
     name = f"{entry.filename!r} in {name}"
+    check_expansion(name, entry.compress_size, entry.file_size)
     try:
         stream: IO[bytes] = archive.open(entry)
     except RuntimeError as error:

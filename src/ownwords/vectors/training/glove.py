@@ -59,7 +59,7 @@ def _train(job: Job) -> Trained:
         yield from job.workers.map(step, job.random.permutation(range(0, pairs, CHUNK)).tolist())
         _pull(table, found, start, job.options["anchor"], rates)
 
-    epochs = run_epochs(job, epoch, pairs, "pairs", table, worst=1000)
+    epochs = run_epochs(job, epoch, pairs, "pairs", [table, biases], worst=1000)
     return Trained((table[:, 0] + table[:, 2]) / factor, epochs)
 
 

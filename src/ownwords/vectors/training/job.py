@@ -1,8 +1,8 @@
 """What every trainer is given and returns, and the epoch loop that they share."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from math import isfinite
 from time import perf_counter
@@ -18,6 +18,7 @@ from ownwords.text.corpus import Corpus
 from ownwords.text.vocabulary import Vocabulary
 from ownwords.vectors.plan import TablePlan
 from ownwords.vectors.subwords import Subwords
+from ownwords.vectors.training.resuming import Checkpoint
 from ownwords.vectors.word_vectors import WordVectors
 
 logger = logging.getLogger(__name__)
@@ -49,6 +50,7 @@ class Job:
     plan: TablePlan
     random: np.random.Generator
     workers: Workers
+    checkpoint: Checkpoint
 
     def random_table(self, rows: int, reach: float) -> Floats:
         """Return padded rows drawn from U(-reach / dim, reach / dim)."""
@@ -98,13 +100,17 @@ def run_epochs(
     epoch: Callable[[int], Iterable[Step]],
     work: int,
     unit: str,
-    table: Floats,
+    arrays: Sequence[Floats],
     worst: float,
 ) -> list[Epoch]:
-    """Report progress and losses, and stop at a mean loss above `worst` or an overflow."""
-    count, history = job.options["epochs"], []
-    with task("Training", count * work, unit) as progress:
-        for number in range(count):
+    """Report progress and losses, and stop at a mean loss above `worst` or an overflow.
+
+    `arrays` are all that an epoch changes, with the table first.
+    """
+    history = [Epoch(*saved) for saved in job.checkpoint.restore(arrays, job.random)]
+    count, table = job.options["epochs"], arrays[0]
+    with task("Training", (count - len(history)) * work, unit) as progress:
+        for number in range(len(history), count):
             started, loss, examples = perf_counter(), 0.0, 0
             for done, summed, seen in epoch(number):
                 loss, examples = loss + summed, examples + seen
@@ -121,6 +127,8 @@ def run_epochs(
             history.append(Epoch(mean, seconds, examples))
             speed = f"{work / seconds:,.0f} {unit}/s"
             logger.info(f"Epoch {number + 1} of {count}: mean loss {mean:.4f}, {speed}.")
+            if number + 1 < count:
+                job.checkpoint.save(arrays, job.random, list(map(astuple, history)))
     if not any(epoch.examples for epoch in history):
         raise InputError(
             "No two words that get a vector were ever neighbours. Give texts of several words "

@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ownwords.runtime.errors import InputError
-from ownwords.runtime.options import positive, seed_of, whole
+from ownwords.runtime.options import Rule, checked, positive, seed_of, whole
 from ownwords.runtime.threads import Workers, computing
 from ownwords.text.corpus import Corpus
 from ownwords.text.tokenizer import Tokenizer
@@ -15,6 +17,7 @@ from ownwords.text.vocabulary import Vocabulary
 from ownwords.vectors.matching import tokenizer_for
 from ownwords.vectors.plan import TablePlan
 from ownwords.vectors.training.job import Epoch, Job, Trained, Trainer
+from ownwords.vectors.training.resuming import Checkpoint
 from ownwords.vectors.word_vectors import WordVectors
 
 logger = logging.getLogger(__name__)
@@ -23,17 +26,13 @@ _LIMITS = {"dim": 2048, "window": 1000, "negatives": 200, "min_n": 64, "max_n": 
 
 def settle(trainer: Trainer, given: Mapping[str, Any], init: WordVectors | None) -> dict[str, Any]:
     """Check the options that were given (those not None), and fill in the method's defaults."""
-    chosen = {name: value for name, value in given.items() if value is not None}
-    for name, value in chosen.items():
-        if name not in trainer.defaults:
-            raise InputError(
-                f"This method has no option {name}. Leave it out; it has: "
-                f"{', '.join(trainer.defaults)}."
-            )
-        if isinstance(trainer.defaults[name], int):
-            chosen[name] = whole(name, value, 1, _LIMITS.get(name, 2**31 - 1))
-        else:
-            chosen[name] = positive(name, value, or_zero=name in ("sample", "anchor"))
+    rules: dict[str, Rule] = {
+        name: partial(whole, most=_LIMITS.get(name, 2**31 - 1))
+        if isinstance(default, int)
+        else partial(positive, or_zero=name in ("sample", "anchor"))
+        for name, default in trainer.defaults.items()
+    }
+    chosen = checked("This method", given, rules, rules)
     fixed = {} if init is None else {"dim": init.dim}
     if init is not None and init.subwords is not None and "buckets" in trainer.defaults:
         fixed |= {name: getattr(init.subwords, name) for name in ("min_n", "max_n", "buckets")}
@@ -67,6 +66,7 @@ def make_job(
     workers: Workers,
     init: WordVectors | None = None,
     update: str = "tuned",
+    checkpoint: Path | None = None,
 ) -> Job:
     if not len(corpus.tokens):
         raise InputError("The texts contain no words. Check that the right column was chosen.")
@@ -86,7 +86,8 @@ def make_job(
         f"{len(row_of):,} distinct words occur often enough to get a vector."
     )
     plan, random = plan_for(init, update), np.random.default_rng(seed)
-    job = Job(corpus, words, counts, row_of, options, init, plan, random, workers)
+    kept_in = Checkpoint(checkpoint, corpus, (dict(options), seed, update, init and init.state()))
+    job = Job(corpus, words, counts, row_of, options, init, plan, random, workers, kept_in)
     if not job.moving.any():
         logger.warning("The starting vectors lack none of these words, so nothing will change.")
     return job
@@ -123,12 +124,14 @@ def train_vectors(
     update: str = "tuned",
     seed: int = 0,
     threads: int | None = None,
+    checkpoint: Path | None = None,
 ) -> tuple[WordVectors, list[Epoch]]:
     """Read `texts` once and train. The tokeniser is by default that of `init`, or `words`."""
     options, seed = settle(trainer, given, init), seed_of(seed)
     plan_for(init, update)
     splitter = Tokenizer(tokenizer or "words") if init is None else tokenizer_for(init, tokenizer)
     with computing(threads) as workers:
-        job = make_job(Corpus.build(texts, splitter, workers), options, seed, workers, init, update)
+        corpus = Corpus.build(texts, splitter, workers)
+        job = make_job(corpus, options, seed, workers, init, update, checkpoint)
         trained = trainer.train(job)
     return finish(job, trained), trained.epochs

@@ -102,7 +102,7 @@ class NegativeSampling:
         def epoch(number: int) -> Iterator[Step]:
             return self.sweep(ramp[number], ramp[number + 1], moving)
 
-        return run_epochs(job, epoch, self.tokens, "words", self.table, worst)
+        return run_epochs(job, epoch, self.tokens, "words", [self.table, self.outputs], worst)
 
 
 def _train(mode: int, job: Job) -> Trained:

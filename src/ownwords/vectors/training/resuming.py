@@ -1,0 +1,52 @@
+"""Keep a long training's state between epochs, so that the same command goes on from there."""
+
+import logging
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from numpy.random import Generator
+
+from ownwords.files.checkpoints import read_checkpoint, write_checkpoint
+from ownwords.files.digests import digest
+from ownwords.files.folder import damaged_if_invalid
+from ownwords.runtime.arrays import Floats, check_array
+from ownwords.text.corpus import Corpus
+
+logger = logging.getLogger(__name__)
+SAVE_EVERY = 60.0  # Seconds.
+
+
+class Checkpoint:
+    """`settings` is all else that shapes the result. Without a folder, nothing is kept."""
+
+    def __init__(self, folder: Path | None, corpus: Corpus, settings: Any) -> None:
+        self.folder, self._corpus, self._settings = folder, corpus, settings
+        self._saved = perf_counter()
+
+    @cached_property
+    def _key(self) -> str:
+        corpus = self._corpus
+        texts = corpus.tokens.digest(), corpus.offsets, corpus.vocabulary.state()
+        return digest(texts, self._settings)
+
+    def restore(self, arrays: Sequence[Floats], random: Generator) -> list[list[Any]]:
+        """Set both as they were saved, if they were, and return the finished epochs."""
+        if self.folder is None or not self.folder.exists():
+            return []
+        if (state := read_checkpoint(self.folder, self._key)) is None:
+            return []
+        with damaged_if_invalid(self.folder):
+            for array, saved in zip(arrays, state["arrays"], strict=True):
+                array[...] = check_array(saved, "float32", *array.shape)
+            random.bit_generator.state = state["random"]
+            logger.info(f"Resuming after {len(state['epochs'])} epochs.")
+        return state["epochs"]
+
+    def save(self, arrays: Sequence[Floats], random: Generator, epochs: Sequence[Any]) -> None:
+        if self.folder is not None and perf_counter() - self._saved >= SAVE_EVERY:
+            state = {"arrays": arrays, "random": random.bit_generator.state, "epochs": epochs}
+            write_checkpoint(self.folder, self._key, state)
+            self._saved = perf_counter()
