@@ -18,6 +18,10 @@ class Shape:
     unit: bool = False
     layers: int = 1  # Of an "awd" body. The last is as wide as the table, the others `first`.
 
+    def __post_init__(self) -> None:
+        if not 1 <= self.layers <= 100:
+            raise ValueError(f"its network has {self.layers} layers")
+
 
 @dataclass(frozen=True)
 class Dropouts:

@@ -34,6 +34,10 @@ class Reading:
     unit: bool
     unpooled: int = 0  # Leading tokens that the pooling leaves out.
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.unpooled <= len(self.before):
+            raise ValueError("its pooling leaves out more tokens than its prompt has")
+
 
 @contextmanager
 def hushed() -> Iterator[None]:
