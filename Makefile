@@ -3,12 +3,13 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: help demo test lint
+.PHONY: help demo test lint docs
 
 help:
 	@echo "make demo   train and evaluate a classifier on real text, with no data to download"
 	@echo "make test   run the tests"
 	@echo "make lint   check style, formatting, types and import layers"
+	@echo "make docs   build the manual as a site, in site/"
 
 demo: $(VENV)/.base-installed
 	$(BIN)/ownwords demo
@@ -22,6 +23,9 @@ lint: $(VENV)/.dev-installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/.dev-installed
+	$(BIN)/mkdocs build --strict
 
 # Keyed on pip, which comes last, so that a half-made environment is made again.
 $(BIN)/pip:

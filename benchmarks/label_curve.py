@@ -17,7 +17,7 @@ SIDES = {
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--picture", type=Path, default=Path("docs/pictures/label-curve.svg"))
+    options.add_argument("--picture", type=Path, default=Path("docs/images/label-curve.svg"))
     given = options.parse_args()
     results = Results(given.data, given.work)
     plt.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "ownwords", "font.size": 11}

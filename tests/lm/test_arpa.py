@@ -102,6 +102,13 @@ def test_without_unk_a_new_word_costs_what_it_does_in_kenlm(tmp_path, caplog):
     assert "lacks <unk>" in caplog.text
 
 
+def test_the_unknown_word_may_be_in_capitals(tmp_path):
+    model = opened(tmp_path, ARPA.replace("<unk>", "<UNK>"))
+    np.testing.assert_allclose(scores(model, list(WORKED)), list(WORKED.values()), atol=1e-6)
+    both = opened(tmp_path, ARPA.replace("1=5", "1=6").replace("-2\t", "-3\t<UNK>\n-2\t"))
+    np.testing.assert_allclose(scores(both, ["<UNK>", "new"]), [-3.9, -2.9], atol=1e-6)
+
+
 @settings(max_examples=150)
 @given(st.integers(0, len(ARPA)), st.integers(0, 6), st.text("\\\t\n -0.9ab<s>", max_size=4))
 def test_any_edit_is_read_or_refused(tmp_path_factory, place, cut, new):

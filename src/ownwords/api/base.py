@@ -35,6 +35,7 @@ class TextEstimator(BaseEstimator):
 
 class TextTransformer(TransformerMixin, TextEstimator):
     def fit_transform(self, X: Iterable[str], y: Any = None) -> Floats:
+        """Fit on the texts, and return their vectors."""
         # An iterator may be readable only once. A column is passed on whole, to keep its index.
         texts = X if isinstance(X, Sized) else list(as_texts(X))
         return self.fit(texts).transform(texts)

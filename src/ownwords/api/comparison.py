@@ -21,10 +21,12 @@ class Comparison:
 
     @property
     def winner(self) -> str:
+        """The name of the candidate to use."""
         return str(self.results["winner"])
 
     @property
     def verdict(self) -> str:
+        """The sentences that open the report."""
         return str(self.results["verdict"])
 
     def __repr__(self) -> str:

@@ -99,6 +99,7 @@ class TextEmbedder(TextTransformer):
             return embed_texts(self._embedder, as_texts(X), workers)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Return a name for each column: embedding0, embedding1 and so on."""
         check_is_fitted(self)
         return np.array([f"embedding{i}" for i in range(self.dim_)], object)
 

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from ownwords.text.vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
 _NO_UNKNOWN = -100.0  # As in KenLM.
+_CAPITALS = "<UNK>"  # Some toolkits' name for the unknown word.
 
 
 def _tokenizer(text: ArpaText, name: str | None) -> Tokenizer:
@@ -61,6 +62,10 @@ class _Tree:
         return keys, chances[order], backoffs[order]
 
     def add_words(self, blocks: Iterable[Entries]) -> None:
+        blocks = list(blocks)
+        names = Vocabulary([SPECIALS[UNKNOWN], _CAPITALS])
+        if set(np.concatenate([names.find(b.words) for b in blocks]).tolist()) == {-1, 1}:
+            self.words = Vocabulary([_CAPITALS, SPECIALS[END], BEGIN])
         parts = [(self.words.add(b.words), b.lines, b.chances, b.backoffs) for b in blocks]
         ids, *values = self._sorted(parts)
         chances, backoffs = np.zeros((2, len(self.words)), np.float32)
@@ -104,6 +109,8 @@ class _Tree:
         levels[-1].backoffs = levels[-1].children = None
         self.keys.clear()
         tokens = self.words.take(np.delete(np.arange(len(self.words)), END + 1))
+        if next(iter(tokens)) == _CAPITALS:
+            tokens = Vocabulary([SPECIALS[UNKNOWN], *islice(tokens, 1, None)])
         if tokenizer.name != "whitespace":  # No other tokeniser could make these names.
             tokens = Vocabulary(map(_unescaped, tokens))
         if len(tokens) != len(levels[0].words):

@@ -32,7 +32,8 @@ class WordVectors:
 
     `len`, `in` and iteration cover the listed words. With `subwords` (character n-grams) or
     `pieces` (a static embedding model's tokeniser), other words get vectors too. `tokenizer` is
-    the one that split the training text, where that is known.
+    the one that split the training text, where that is known. Those three are set by `load` and
+    the trainers, and their types are internal. `counts` holds each word's frequency, or is None.
     """
 
     def __init__(
@@ -68,6 +69,7 @@ class WordVectors:
 
     @property
     def dim(self) -> int:
+        """The number of columns of `vectors`."""
         return self.vectors.shape[1]
 
     def __repr__(self) -> str:

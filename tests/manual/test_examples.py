@@ -1,0 +1,109 @@
+"""Each page's examples run in order, on small made-up files under the names that they use."""
+
+import os
+import re
+import shlex
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ownwords
+from ownwords.cli.main import app
+from ownwords.files import docstrings
+
+ROOT = Path(__file__).parents[2]
+BLOCK = re.compile(r"(?ms)^```(sh|python)\n(.*?)^```")
+PAGES = [
+    page
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    if BLOCK.search(page.read_text("utf-8"))
+]
+OTHER_PROGRAMS = "pip", "make", "python", "dask", "torchrun"
+WORDS = "bank invoice refund paris italy france man king woman turbine pipeline the was".split()  # noqa: SIM905
+COPIES = {
+    "labelled.csv": "test.csv tickets.csv mail.csv reviews.csv texts.csv",
+    "new.csv": "questions.csv",
+    "texts.txt": "more.txt test.txt candidates.txt",
+    "glove.txt": "VECTORS",
+    "wordsim353.tsv": "my-sets/mine.tsv",
+}
+
+
+@pytest.fixture(scope="module")
+def given(prose):
+    """The variables that the Python examples take for granted."""
+    texts, labels = prose(160)
+    texts = [f"{text} The {WORDS[i % 13]} was here." for i, text in enumerate(texts)]
+    names = "texts labelled_texts more_texts new_texts held_out test candidates"
+    return {
+        **dict.fromkeys(names.split(), texts),
+        "labels": labels,
+        "my_function": lambda some: [[len(text), text.count("1")] for text in some],
+    }
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory, given, write_csv, tiny_bert):
+    import fasttext
+
+    folder, texts, labels = tmp_path_factory.mktemp("files"), given["texts"], given["labels"]
+    rows = list(zip(texts, labels, strict=True))
+    write_csv(folder / "labelled.csv", ["text", "label"], rows)
+    write_csv(folder / "new.csv", ["text"], zip(texts))
+    (folder / "texts.txt").write_text("\n".join(texts))
+    (folder / "cooking.valid").write_text("".join(f"__label__{y} {x}\n" for x, y in rows))
+    (folder / "wordsim353.tsv").write_text("man\twoman\t8\nking\tbank\t1\nparis\tfrance\t7\n")
+    (folder / "questions-words.txt").write_text(": capitals\nparis france bank italy\n")
+    words = sorted(set(re.findall(r"\w+", " ".join(texts).lower())) - {"art1", "here"})
+    table = np.random.default_rng(0).normal(size=(len(words), 100))
+    ownwords.WordVectors(words, table).save(folder / "glove.txt", "glove")
+    for name in ("glove.6B.zip", "glove.840B.300d.zip"):
+        with zipfile.ZipFile(folder / name, "w") as archive:
+            archive.write(folder / "glove.txt", "glove.100d.txt")
+    # With under ten threads, fastText leaves a part of its table uninitialised.
+    model = fasttext.train_supervised(str(folder / "cooking.valid"), thread=10, verbose=0)
+    model.save_model(str(folder / "cooking.bin"))
+    shutil.copy(folder / "cooking.bin", folder / "cc.en.300.bin")
+    (folder / "my-sets").mkdir()
+    for source, names in COPIES.items():
+        for name in names.split():
+            shutil.copy(folder / source, folder / name)
+    ownwords.TextClassifier("content").fit(texts, labels).save(folder / "MODEL")
+    ownwords.TextEncoder().fit(texts).save(folder / "mine")
+    shutil.copytree(folder / "mine", folder / "encoder")
+    # A folder under a hub model's name takes its place.
+    for name in ("sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-uncased"):
+        shutil.copytree(tiny_bert, folder / name)
+    return folder
+
+
+def run_line(cli, words, page):
+    if words[0] == "cd":
+        for name in ("sentence-transformers", "google-bert"):
+            shutil.copytree(name, Path(words[1], name))
+        os.chdir(words[1])
+    elif words[0] != "ownwords":
+        assert words[0] in OTHER_PROGRAMS
+        assert all((ROOT / word).exists() for word in words if word.endswith(".py"))
+    elif "--scheduler" in words or re.search("benchmarks|results|study", page.stem):
+        app.parse_args(words[1:], exit_on_error=False)  # These need a cluster, or the real data.
+    else:
+        done = cli(*words[1:])
+        assert done.status == 0, f"{shlex.join(words)}: {done.err}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run(cli, page, files, given, prose, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(files, tmp_path / "files"))
+    monkeypatch.setattr(docstrings, "scipy_docstrings", lambda: list(zip(*prose(760), strict=True)))
+    variables = dict(given)
+    for language, code in BLOCK.findall(page.read_text("utf-8")):
+        if language == "python":
+            exec(compile(code, str(page), "exec"), variables)
+            continue
+        for line in code.replace("\\\n", " ").splitlines():
+            if words := shlex.split(line, comments=True):
+                run_line(cli, words, page)

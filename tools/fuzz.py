@@ -1,0 +1,123 @@
+"""Fuzz one of our parsers with atheris: any input must give a result or an InputError.
+
+Usage: python tools/fuzz.py PARSER [libFuzzer's options, such as -max_total_time=600]
+An input's first byte picks the file's extension. Kernels run with bounds checks.
+"""
+
+import logging
+import os
+import struct
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import atheris
+
+WORK = Path(tempfile.gettempdir(), "ownwords-fuzz")
+os.environ |= {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(WORK / "kernels")}
+SOURCE = Path(__file__).parents[1] / "src"
+# Numba cannot compile instrumented bytecode.
+KERNELS = [".".join(p.relative_to(SOURCE).with_suffix("").parts) for p in SOURCE.rglob("_[!_]*.py")]
+
+with atheris.instrument_imports(include=["ownwords"], exclude=[*KERNELS, "ownwords.runtime.simd"]):
+    from ownwords import InputError, WordVectors
+    from ownwords.classify.predictors import open_predictor
+    from ownwords.files.datasets import iter_texts, read_labelled
+    from ownwords.lm.arpa_reading import read_arpa
+    from ownwords.lm.perplexity import evaluate
+    from ownwords.vectors.evaluation_sets import read_sets
+
+
+def table(path: Path) -> None:
+    list(iter_texts(path))
+    read_labelled(path)
+
+
+def vectors(path: Path) -> None:
+    WordVectors.load(path, cache=False).lookup(["a", "unseen"])
+
+
+def arpa(path: Path) -> None:
+    evaluate(read_arpa(path), ["a b a c"])
+
+
+def classifier(path: Path) -> None:
+    open_predictor(path).predict(["a b unseen"], explain=True)
+
+
+def fasttext_file(model: int, loss: int) -> bytes:
+    """Two words, two labels if it is supervised, three buckets and two dimensions."""
+    words = [b"</s>", b"a", *([b"__label__x", b"__label__y"] if model == 3 else [])]
+    head = struct.pack("<14id", 793712314, 12, 2, 5, 5, 1, 5, 2, loss, model, 3, 2, 3, 100, 1e-4)
+    head += struct.pack("<3i2q", len(words), 2, len(words) - 2, 9, -1)
+    head += b"".join(w + b"\0" + struct.pack("<qb", 3, i > 1) for i, w in enumerate(words))
+    tables = (struct.pack(f"<b2q{2 * n}f", 0, n, 2, *range(2 * n)) for n in (5, 2))
+    return head + b"".join(tables)
+
+
+Seeds = list[tuple[str, bytes]]
+PARSERS: dict[str, tuple[Callable[[Path], Any], Seeds]] = {
+    "table": (
+        table,
+        [
+            (".csv", b'Title\n\ntext;label\r\n"caf\xe9, ""a""\nb";x\r\nc d;01\r\n'),
+            (".tsv", 'text\tlabel\n"a\tx|y\nb\t\n'.encode("utf-16")),
+            (".jsonl", b'{"text": "a\\ud83d", "label": [1, "b"]}\n{"text": null, "label": 1.5}\n'),
+            (".json", b'{"columns": ["text", "label"], "index": [0], "data": [["a", true]]}'),
+            (".txt", b"__label__a __label__b some words\n__label__a more\n"),
+            ("", b"sep=,\ntext,label\na,b\n"),
+        ],
+    ),
+    "vectors": (
+        vectors,
+        [
+            (".txt", b"a 0.5 -1e-3\nb c 1 2\n"),
+            (".vec", b"2 2\r\na 0.5 1 \r\nb 1 2 \r\n"),
+            (".bin", b"2 2\na " + struct.pack("<2f", 1, 2) + b"\nb " + struct.pack("<2f", 3, 4)),
+            (".bin", fasttext_file(2, 2)),
+        ],
+    ),
+    "arpa": (
+        arpa,
+        [
+            (
+                ".arpa",
+                b"\\data\\\nngram 1=5\nngram 2=2\nngram 3=1\n\n\\1-grams:\n-1 <unk>\n-99 <s> -1\n"
+                b"-1 </s>\n-1 a -0.5\n-1 b\n\n\\2-grams:\n-1 <s> a -1\n-1 a b\n\n"
+                b"\\3-grams:\n-inf <s> a b\n\n\\end\\\n",
+            )
+        ],
+    ),
+    "fasttext": (classifier, [(".bin", fasttext_file(3, loss)) for loss in (1, 3, 4)]),
+    "sets": (
+        lambda path: read_sets([path]),
+        [(".tsv", b"# note\nw1\tw2\tscore\na\tb\t1.5\n"), (".txt", b": part\na b c d\n")],
+    ),
+}
+
+
+def main() -> None:
+    if len(sys.argv) < 2 or sys.argv[1] not in PARSERS:
+        sys.exit(f"{__doc__}PARSER is one of: {', '.join(PARSERS)}")
+    (parse, seeds), corpus = PARSERS[sys.argv[1]], WORK / sys.argv[1]
+    corpus.mkdir(parents=True, exist_ok=True)
+    logging.disable()
+
+    def one(data: bytes) -> None:
+        path = WORK / f"{os.getpid()}{seeds[sum(data[:1]) % len(seeds)][0]}"
+        path.write_bytes(data[1:])
+        with suppress(InputError):
+            parse(path)
+
+    for number, (_, content) in enumerate(seeds):
+        (corpus / f"seed-{number}").write_bytes(bytes([number]) + content)
+        one(bytes([number]) + content)  # Compiles the kernels before the clock starts.
+    atheris.Setup([sys.argv[0], str(corpus), f"-artifact_prefix={WORK}/", *sys.argv[2:]], one)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
