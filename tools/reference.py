@@ -18,16 +18,17 @@ SHARED = "Reading files", "Running"
 INTERNAL = "state", "from_state", "take", "set_fit_request", "set_score_request"
 COMMANDS_HEAD = """# Commands
 
-`ownwords COMMAND --help` gives the same in the terminal. Results go to standard output, and progress
-and warnings to standard error. The exit status is 0 when done, 2 when an input, an option or the disk
-was at fault, 1 when the memory ran out, and 130 after Ctrl-C. An option marked … may be repeated.
+`ownwords COMMAND --help` gives the same in the terminal. Results go to standard output, and
+progress and warnings to standard error. The exit status is 0 when done, 2 when an input, an option
+or the disk was at fault, 1 when the memory ran out, and 130 after Ctrl-C. An option marked … may be
+repeated.
 """
 PYTHON_HEAD = """# Python API
 
 Import these names from `ownwords`. They, and the methods and attributes named here, are the public
 interface; every module beneath is internal. The estimators follow scikit-learn, so they also have
-`get_params` and `set_params`. `random_state` and `n_jobs` are the commands' `--seed` and `--threads`.
-The library prints nothing: it logs to the logger `ownwords`.
+`get_params` and `set_params`. `random_state` and `n_jobs` are the commands' `--seed` and
+`--threads`. The library prints nothing: it logs to the logger `ownwords`.
 """
 
 

@@ -102,6 +102,11 @@ def test_without_unk_a_new_word_costs_what_it_does_in_kenlm(tmp_path, caplog):
     assert "lacks <unk>" in caplog.text
 
 
+def test_lines_may_end_in_carriage_returns_alone(tmp_path):
+    model = opened(tmp_path, ARPA.replace("\n", "\r"))
+    np.testing.assert_allclose(scores(model, list(WORKED)), list(WORKED.values()), atol=1e-6)
+
+
 def test_the_unknown_word_may_be_in_capitals(tmp_path):
     model = opened(tmp_path, ARPA.replace("<unk>", "<UNK>"))
     np.testing.assert_allclose(scores(model, list(WORKED)), list(WORKED.values()), atol=1e-6)

@@ -1,10 +1,12 @@
 """Each page's examples run in order, on small made-up files under the names that they use."""
 
+import gzip
 import os
 import re
 import shlex
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +15,11 @@ import pytest
 import ownwords
 from ownwords.cli.main import app
 from ownwords.files import docstrings
+from ownwords.nets import loop
 
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"(?ms)^```(sh|python)\n(.*?)^```")
+ASSIGNMENT = re.compile(r'(?m)^(\w+)="(.*)"$')
 PAGES = [
     page
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -26,7 +30,7 @@ WORDS = "bank invoice refund paris italy france man king woman turbine pipeline 
 COPIES = {
     "labelled.csv": "test.csv tickets.csv mail.csv reviews.csv texts.csv",
     "new.csv": "questions.csv",
-    "texts.txt": "more.txt test.txt candidates.txt",
+    "test.txt": "candidates.txt",
     "glove.txt": "VECTORS",
     "wordsim353.tsv": "my-sets/mine.tsv",
 }
@@ -35,12 +39,13 @@ COPIES = {
 @pytest.fixture(scope="module")
 def given(prose):
     """The variables that the Python examples take for granted."""
-    texts, labels = prose(160)
-    texts = [f"{text} The {WORDS[i % 13]} was here." for i, text in enumerate(texts)]
-    names = "texts labelled_texts more_texts new_texts held_out test candidates"
+    texts, labels = prose(360, sentences=3)
+    texts = [f"{text} The {WORDS[i % 13]} was here {i}." for i, text in enumerate(texts)]
     return {
-        **dict.fromkeys(names.split(), texts),
-        "labels": labels,
+        **dict.fromkeys(["texts", "labelled_texts"], texts[:160]),
+        **dict.fromkeys(["new_texts", "held_out", "test", "candidates"], texts[160:200]),
+        "more_texts": texts[200:],
+        "labels": labels[:160],
         "my_function": lambda some: [[len(text), text.count("1")] for text in some],
     }
 
@@ -53,7 +58,9 @@ def files(tmp_path_factory, given, write_csv, tiny_bert):
     rows = list(zip(texts, labels, strict=True))
     write_csv(folder / "labelled.csv", ["text", "label"], rows)
     write_csv(folder / "new.csv", ["text"], zip(texts))
-    (folder / "texts.txt").write_text("\n".join(texts))
+    for name, variable in (("texts", "texts"), ("more", "more_texts"), ("test", "test")):
+        (folder / f"{name}.txt").write_text("\n".join(given[variable]))
+    (folder / "more.csv.gz").write_bytes(gzip.compress((folder / "new.csv").read_bytes()))
     (folder / "cooking.valid").write_text("".join(f"__label__{y} {x}\n" for x, y in rows))
     (folder / "wordsim353.tsv").write_text("man\twoman\t8\nking\tbank\t1\nparis\tfrance\t7\n")
     (folder / "questions-words.txt").write_text(": capitals\nparis france bank italy\n")
@@ -80,6 +87,16 @@ def files(tmp_path_factory, given, write_csv, tiny_bert):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def one_epoch(monkeypatch):
+    start = loop._Training.__init__
+
+    def briefly(self, objective, schedule, *more):
+        start(self, objective, replace(schedule, epochs=min(schedule.epochs, 1)), *more)
+
+    monkeypatch.setattr(loop._Training, "__init__", briefly)
+
+
 def run_line(cli, words, page):
     if words[0] == "cd":
         for name in ("sentence-transformers", "google-bert"):
@@ -104,6 +121,8 @@ def test_the_examples_run(cli, page, files, given, prose, tmp_path, monkeypatch)
         if language == "python":
             exec(compile(code, str(page), "exec"), variables)
             continue
-        for line in code.replace("\\\n", " ").splitlines():
+        for name, value in ASSIGNMENT.findall(code):
+            code = code.replace(f"${name}", value)
+        for line in ASSIGNMENT.sub("", code).replace("\\\n", " ").splitlines():
             if words := shlex.split(line, comments=True):
                 run_line(cli, words, page)

@@ -75,7 +75,17 @@ def analogy(
     quiet: Quiet = False,
     json: Json = False,
 ) -> None:
-    """Complete "A is to B as C is to ...": man king woman gives queen."""
+    """Complete "A is to B as C is to ...": man king woman gives queen.
+
+    Parameters
+    ----------
+    a
+        The first word of the known pair.
+    b
+        Its second word.
+    c
+        The word whose partner is wanted.
+    """
     with reporting(quiet):
         k = whole("--top-k", top_k)
         found = opening.load(vectors, threads).analogy(a, b, c, k)

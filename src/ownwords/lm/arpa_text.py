@@ -61,9 +61,9 @@ class ArpaText:
         )
 
     def _whole_lines(self, source: Source) -> Iterator[bytes]:
-        held = bytearray()
+        held, returns = bytearray(), b"\n" not in source.head
         for chunk in source.chunks():
-            held += chunk
+            held += chunk.replace(b"\r", b"\n") if returns else chunk
             if len(held) >= _BLOCK_BYTES and (cut := held.rfind(b"\n") + 1):
                 yield bytes(held[:cut])
                 del held[:cut]
