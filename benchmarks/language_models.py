@@ -77,13 +77,13 @@ class Bench:
     def ngram(self) -> None:
         text, arpa = self.wikipedia(), self.work / "wikipedia.arpa"
         self._ptb("ngram", "--method", "ngram")  # Compiles the kernels.
-        self.command("warm", "lm", "convert", self.work / "ngram", arpa)
+        self.command("warm", "lm", "convert", self.work / "ngram", "-o", arpa)
         command = text, "--method", "ngram", *AS_IT_IS
         runs = {
             "ownwords, to a folder": self.train("wikipedia 5-gram", *command),
             "ownwords, to ARPA": self.command("to arpa", "lm", "train", *command, "-o", arpa),
             "ownwords, ARPA to a folder": self.command(
-                "from arpa", "lm", "convert", arpa, self.work / "wikipedia 5-gram"
+                "from arpa", "lm", "convert", arpa, "-o", self.work / "wikipedia 5-gram"
             ),
         }
         if self.lmplz:

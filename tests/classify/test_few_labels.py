@@ -158,3 +158,13 @@ def test_distilling_says_what_it_lacks(tiny_bert, prose, caplog):
         TextClassifier("distilled").fit(*prose(30))
     TextClassifier("distilled", transformer=tiny_bert).fit(*prose(30))
     assert "give more with --unlabelled" in caplog.text
+
+
+@pytest.mark.parametrize("method", ["spelling", "mean"])
+def test_symbols_are_known_where_they_are_the_words(method, tmp_path):
+    texts = [" ".join(sign * n) for n in range(1, 11) for sign in "+-"]
+    vectors = ownwords.WordVectors(["+", "-"], [[1, 0], [0, 1]]) if method == "mean" else None
+    TextClassifier(method, vectors=vectors).fit(texts, ["up", "down"] * 10).save(tmp_path / "m")
+    model = ownwords.load(tmp_path / "m")
+    assert model.predict(["+", "-"]).tolist() == ["up", "down"]
+    assert model.knows(["+", "-", "?"]).tolist() == [True, True, False]

@@ -31,7 +31,7 @@ WRITERS = [
     "vectors train d.csv -o vectors.txt",
     "vectors adapt v d.csv --method context -o adapted",
     "vectors plot v -o map.html",
-    "vectors convert v vectors.bin.gz",
+    "vectors convert v -o vectors.bin.gz",
     "encoder train d.csv -o encoder",
     "encoder train d.csv --method cnn-sc --epochs 1 --start random -o encoder",
     "encoder probe d.csv --vectors v --paragraphs 100 -o probe",
@@ -39,7 +39,7 @@ WRITERS = [
     "lm train d.csv --method ngram -o lm",
     "lm train d.csv --method ngram -o lm.arpa",
     "lm score n d.csv -o scores.csv",
-    "lm convert n lm.arpa.gz",
+    "lm convert n -o lm.arpa.gz",
     "lm compare d.csv --epochs 1 --dim 8 -o report",
 ]
 
@@ -98,6 +98,17 @@ def test_a_full_disk_leaves_the_old_output(cli, tmp_path, line):
     assert contents(tmp_path) == before
 
 
+def test_with_room_for_the_model_but_not_its_report_both_stay(cli, tmp_path):
+    fit = "fit", "d.csv", "-o", tmp_path / "m", "--method"
+    assert cli(*fit, "tfidf").status == 0
+    before = contents(tmp_path)
+    with room_for(2_000_000):
+        assert "report.html" in cli(*fit, "onehot").err
+    assert contents(tmp_path) == before
+    assert cli(*fit, "onehot").status == 0 and (tmp_path / "m/report.html").exists()
+    assert ownwords.load(tmp_path / "m").results_["winner"] == "onehot"
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 @pytest.mark.parametrize("line", ["predict m d.csv", "methods --json", "vectors similar v art1"])
 def test_a_full_standard_output_is_an_error(line):
@@ -144,12 +155,15 @@ def stop_at_call(patch, owner, name, number):
 
 @pytest.mark.parametrize("method", ["skipgram", "cbow", "subword", "glove"])
 def test_resumed_vectors_equal_those_of_one_run(cli, tmp_path, monkeypatch, method):
-    train = "vectors", "train", "d.csv", "--method", method, "--threads", 1, "--epochs", 4, "-o"
+    train = "vectors", "train", "d.csv", "--method", method, "--threads", 1, "--epochs", 4
+    train = *train, "--learning-rate", 0.05, "-o"
     assert cli(*train, tmp_path / "whole").status == 0
     monkeypatch.setattr(resuming, "SAVE_EVERY", 0)
     stop_at_call(monkeypatch, resuming.Checkpoint, "save", 2)
     assert cli(*train, tmp_path / "parts").status == 130
     assert "unfinished run" in cli(*train, tmp_path / "parts", "--seed", 1).err
+    other = "cbow" if method == "skipgram" else "skipgram"
+    assert "unfinished run" in cli(*train[:4], other, *train[5:], tmp_path / "parts").err
     assert "Resuming after 2 epochs" in cli(*train, tmp_path / "parts").err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["parts", "whole"]
     whole, parts = (ownwords.load(tmp_path / name).vectors for name in ("whole", "parts"))

@@ -35,7 +35,9 @@ def test_similar_and_analogy(cli, result):
     assert answers[0]["word"] == "queen"
     assert answers == result("similar", "words.txt", "king", "woman", "--minus", "man")
     assert "[bold]river" in cli("vectors", "similar", "words.txt", "man").out
-    assert len(result("similar", "words.txt", "man", "--limit", 3, "--input-format", "glove")) == 2
+    assert (
+        len(result("similar", "words.txt", "man", "--limit", 3, "--vectors-format", "glove")) == 2
+    )
 
 
 def test_evaluate(result, tmp_path):
@@ -64,11 +66,11 @@ def test_coverage_with_and_without_labels(result, tmp_path, name, content, class
 
 
 def test_convert(result):
-    assert result("convert", "words.txt", "folder")["format"] == "native"
-    assert result("convert", "folder", "out.bin.gz")["format"] == "word2vec-binary"
+    assert result("convert", "words.txt", "-o", "folder")["format"] == "native"
+    assert result("convert", "folder", "-o", "out.bin.gz")["format"] == "word2vec-binary"
     theirs = KeyedVectors.load_word2vec_format("out.bin.gz", binary=True)
     assert (theirs.index_to_key, theirs.vectors.tolist()) == (WORDS, TABLE.tolist())
-    result("convert", "folder", "out.txt", "--format", "word2vec-text", "--limit", 2)
+    result("convert", "folder", "-o", "out.txt", "--format", "word2vec-text", "--limit", 2)
     assert len(KeyedVectors.load_word2vec_format("out.txt")) == 2
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from ownwords import InputError
 from ownwords.files.datasets import read_labelled
+from ownwords.files.options import ReadOptions
 
 CAPPED = """
 import resource, sys
@@ -81,3 +82,15 @@ def test_a_small_file_may_be_as_repetitive_as_it_likes(tmp_path):
         gzip.compress(b"text,label\n" + b"a b,c\n" * 50_000)
     )
     assert len(read_labelled(path).texts) == 50_000
+
+
+def test_only_the_sheets_that_are_read_must_fit(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["text", "label"], ["some words", "a"]):
+        book.active.append(row)
+    other = book.create_sheet("scratch")
+    other["A1"] = other["XFD5000"] = "x"
+    book.save(path := tmp_path / "a.xlsx")
+    assert read_labelled(path, ReadOptions(sheet="Sheet")).texts == ["some words"]
+    with pytest.raises(InputError, match=r"'scratch' .* 5,000 rows and 16,384 columns"):
+        read_labelled(path)

@@ -77,7 +77,7 @@ def test_a_mixture(ngram, lstm, chain, saved, cli, write, tmp_path):
     best = ngram.mix(lstm, valid=valid)
     assert best.score(valid) > max(m.score(valid) for m in (ngram, lstm, both))
     options = "--mix", saved[1], "--valid", write("v.txt", valid)
-    assert cli("lm", "convert", saved[0], tmp_path / "both", *options).status == 0
+    assert cli("lm", "convert", saved[0], "-o", tmp_path / "both", *options).status == 0
     assert load(tmp_path / "both").score(valid) == pytest.approx(best.score(valid))
     with pytest.raises(InputError, match="different vocabularies"):
         ngram.mix(LanguageModel("ngram", tokenizer="whitespace").fit(chain(50)))

@@ -194,7 +194,7 @@ def test_any_tail_is_read_or_refused(tmp_path_factory, tail):
     for start in (b"", b"a .1 .2\n", b"2 2\n"):
         path.write_bytes(start + tail)
         try:
-            assert np.isfinite(WordVectors.load(path, threads=1).vectors).all()
+            assert np.isfinite(WordVectors.load(path, n_jobs=1).vectors).all()
         except InputError as error:
             assert "tail" in str(error)
 
@@ -206,10 +206,10 @@ def test_an_impossible_header_allocates_nothing(tmp_path, monkeypatch, row):
     path.write_bytes(b"9000000000 500\n" + b"".join(row % i for i in range(5000)))
     assert len(WordVectors.load(path, limit=5000, cache=False)) == 5000
     with pytest.raises(InputError):  # Once before measuring, for the compiler's sake.
-        WordVectors.load(path, threads=1)
+        WordVectors.load(path, n_jobs=1)
     tracemalloc.start()
     with pytest.raises(InputError, match="after row 5,000: its header promises 9,000,000,000"):
-        WordVectors.load(path, threads=1)
+        WordVectors.load(path, n_jobs=1)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < path.stat().st_size / 3
@@ -231,7 +231,7 @@ def test_limit_and_filter_across_blocks(tmp_path, monkeypatch, format, threads):
         ({"words": wanted, "limit": 5000}, [0, 1, 9]),
         ({"words": []}, []),
     ]:
-        vectors = WordVectors.load(tmp_path / "v", cache=False, threads=threads, **options)
+        vectors = WordVectors.load(tmp_path / "v", cache=False, n_jobs=threads, **options)
         assert list(vectors) == [words[row] for row in rows]
         np.testing.assert_array_equal(vectors.vectors, matrix[list(rows)])
 

@@ -12,6 +12,13 @@ from ownwords.nets.runs import Run
 from ownwords.runtime.arrays import Floats
 
 
+def checked_checkpoint(folder: str | Path | None) -> Path | None:
+    if folder is None:
+        return None
+    check_target(folder)
+    return Path(folder)
+
+
 class TextEstimator(BaseEstimator):
     def _store(self, arguments: dict[str, Any]) -> None:
         for name, value in arguments.items():
@@ -22,9 +29,7 @@ class TextEstimator(BaseEstimator):
         """Split a resumable trainer's parameters into its method, its options and how it runs."""
         options = self.get_params(deep=False)
         running = [options.pop(name) for name in ("random_state", "n_jobs", "device")]
-        method, kept = options.pop("method"), options.pop("checkpoint")
-        if kept is not None:
-            check_target(kept := Path(kept))
+        method, kept = options.pop("method"), checked_checkpoint(options.pop("checkpoint"))
         return method, options, Run.of(*running, checkpoint=kept)
 
     def __sklearn_tags__(self) -> Any:

@@ -92,7 +92,7 @@ class LanguageModel(TextEstimator):
     @classmethod
     def load(
         cls,
-        source: str | Path,
+        path: str | Path,
         *,
         tokenizer: str | None = None,
         window: int | None = None,
@@ -102,7 +102,7 @@ class LanguageModel(TextEstimator):
 
         `tokenizer` is for ARPA files; `window` and `stride` are for transformers.
         """
-        model = open_model(source, tokenizer, window, stride)
+        model = open_model(path, tokenizer, window, stride)
         return cls(model.method)._adopt(model)
 
     def _adopt(self, model: Model) -> Self:

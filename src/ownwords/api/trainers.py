@@ -6,8 +6,9 @@ from typing import Any, ClassVar, Self
 
 from sklearn.utils.validation import check_is_fitted
 
-from ownwords.api.base import TextTransformer
+from ownwords.api.base import TextTransformer, checked_checkpoint
 from ownwords.api.embedder import TextEmbedder
+from ownwords.files.checkpoints import resuming
 from ownwords.files.columns import as_texts
 from ownwords.runtime.arrays import Floats
 from ownwords.runtime.methods import find_method
@@ -26,11 +27,12 @@ class _VectorTrainer(TextTransformer):
         options = self.get_params(deep=False)
         init, threads = options.pop("init"), options.pop("n_jobs")
         if init is not None and not isinstance(init, WordVectors):
-            init = WordVectors.load(init, dim=options["dim"], threads=threads)
+            init = WordVectors.load(init, dim=options["dim"], n_jobs=threads)
         running = {name: options.pop(name) for name in ("tokenizer", "update")}
         running |= {"seed": seed_of(options.pop("random_state")), "init": init, "threads": threads}
         trainer = find_method(*self._method).load()
-        self.vectors_, epochs = train_vectors(trainer, as_texts(X), options, **running)
+        with resuming(checked_checkpoint(options.pop("checkpoint"))) as running["checkpoint"]:
+            self.vectors_, epochs = train_vectors(trainer, as_texts(X), options, **running)
         self.losses_ = [epoch.loss for epoch in epochs]
         self._embedder = TextEmbedder(self.vectors_, n_jobs=threads)
         return self
@@ -53,6 +55,7 @@ class SkipGram(_VectorTrainer):
 
     An option left at None takes the method's default, which docs/training-vectors.md lists.
     `init` is vectors to continue from; with `update="missing"` only their new words are trained.
+    `checkpoint` is a folder through which an interrupted `fit` resumes; it is removed at the end.
     """
 
     _method = ("vectors", "skipgram")
@@ -70,6 +73,7 @@ class SkipGram(_VectorTrainer):
         init: Init = None,
         update: str = "tuned",
         tokenizer: str | None = None,
+        checkpoint: str | Path | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -103,6 +107,7 @@ class Subword(_VectorTrainer):
         init: Init = None,
         update: str = "tuned",
         tokenizer: str | None = None,
+        checkpoint: str | Path | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -128,6 +133,7 @@ class GloVe(_VectorTrainer):
         init: Init = None,
         update: str = "tuned",
         tokenizer: str | None = None,
+        checkpoint: str | Path | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -153,6 +159,7 @@ class Doc2VecC(_VectorTrainer):
         init: Init = None,
         update: str = "tuned",
         tokenizer: str | None = None,
+        checkpoint: str | Path | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:

@@ -48,6 +48,7 @@ class Material:
     counts: csr_array
     labelled: Documents
     sample: Documents  # Some distinct unlabelled texts, in random order.
+    symbols: bool = False  # Whether symbols count as words, as in texts of emoticons.
     guessing: bool = True  # Whether labels may be guessed for them: not where a text has several.
     saved_seconds: float = 0.0  # What `once` has spared; it still counts as a candidate's cost.
     notes: list[str] = field(default_factory=list)  # For the report.
@@ -88,7 +89,7 @@ class Material:
         wordless = (row_sums(own, ngrams.wordlike.take(own.indices)) == 0) & (
             np.diff(own.indptr) > 0
         )
-        if wordless.mean() > 0.1:  # Texts such as emoticons: here, symbols are the words.
+        if symbols := bool(wordless.mean() > 0.1):
             ngrams = replace(ngrams, punctuation=np.zeros_like(ngrams.punctuation))
         ids, offsets = corpus.ids(0, len(texts))
         labelled = Documents(texts, corpus.vocabulary, ids, offsets, ngrams, own)
@@ -96,7 +97,8 @@ class Material:
         others = sorted(set(kept).difference(texts))
         Random(0).shuffle(others)
         sample = Documents.read(others, corpus.tokenizer, ngrams)
-        return cls(corpus, counts, labelled, sample.take(np.flatnonzero(np.diff(sample.offsets))))
+        sample = sample.take(np.flatnonzero(np.diff(sample.offsets)))
+        return cls(corpus, counts, labelled, sample, symbols)
 
 
 class Watch(Protocol):

@@ -37,6 +37,7 @@ class Classifier:
     decision: Decision
     about: dict[str, Any]  # How it was made and chosen, as plain JSON.
     bends: Floats = field(default_factory=lambda: np.zeros(0, np.float32))  # See `losses.bent`.
+    symbols: bool = False  # Whether a text of symbols alone, such as :), can be known.
 
     def trimmed(self) -> Self:
         """Return the same model without the n-grams that no member reads."""
@@ -61,10 +62,13 @@ class Classifier:
     def predict(self, texts: Sequence[str], explain: bool = False) -> Predictions:
         """Predict one batch."""
         documents = self.read(texts)
-        logits = sum((member.scores(documents) for member in self.members), self.bias)
+        scores = [member.scores(documents) for member in self.members]
+        logits = sum(scores, self.bias)
         chances = probabilities(bent(logits.astype(np.float64), self.bends), self.decision.multi)
         known = np.zeros(len(texts), np.bool_)
-        for member in self.members:
+        for member, own in zip(self.members, scores, strict=True):
+            if self.symbols:
+                known |= (own != member.bias).any(1)
             if not known.all():
                 known |= member.encoder.knows(documents)
         chances[~known] = self.prior
@@ -107,6 +111,7 @@ class Classifier:
             Decision.from_state(state["decision"], len(classes)),
             dict(state["about"]),
             check_array(state["bends"], "float32", len(KNOTS) if len(state["bends"]) else 0),
+            bool(state.get("symbols")),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,6 +1,7 @@
 """The commands `fit` and `compare`."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -140,13 +141,15 @@ def _has_several(labels: list[Any]) -> bool | None:
     return True
 
 
-def _save_report(findings: "Findings", folder: Path, examples: bool) -> dict[str, Any]:
+def _save_report(
+    findings: "Findings", folder: Path, examples: bool, first: Callable[[], None] | None = None
+) -> dict[str, Any]:
     """Write the report, and return the results without the parts that quote texts."""
     from ownwords.report.comparison import write_report
 
     results = findings.results
     results["run"]["command"] = command_line()
-    write_report(folder, results, findings.map_vectors, examples=examples)
+    write_report(folder, results, findings.map_vectors, examples=examples, first=first)
     shown = {k: v for k, v in results.items() if k not in ("map", "mistakes", "coverage")}
     return {**shown, "report": str(folder / "report.html"), "examples": examples}
 
@@ -154,11 +157,18 @@ def _save_report(findings: "Findings", folder: Path, examples: bool) -> dict[str
 def save_fitted(
     model: "Classifier", findings: "Findings", output: Path, report: Path, examples: bool
 ) -> dict[str, Any]:
+    """A model that is there already is replaced only once the new report has found room."""
+    from ownwords.files.folder import MANIFEST
     from ownwords.report.comparison import remove_report
 
-    model.save(output)
-    remove_report(output)  # It would describe the model that was there before.
-    return {**_save_report(findings, report, examples), "model": str(output)}
+    def save() -> None:
+        model.save(output)
+        remove_report(output)  # It would describe the model that was there before.
+
+    if not (replacing := (output / MANIFEST).exists()):
+        save()
+    shown = _save_report(findings, report, examples, save if replacing else None)
+    return {**shown, "model": str(output)}
 
 
 def fit(

@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import App, Parameter
@@ -293,9 +292,9 @@ def compare(
 @app.command(sort_key=5)
 def convert(
     model: str,
-    output: Path,
     /,
     *,
+    output: Output,
     using: Using = ALONE,
     reading: Reading = INFERRED,
     threads: Threads = None,

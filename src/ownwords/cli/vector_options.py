@@ -63,7 +63,7 @@ class Opening:
 
     def options(self, threads: int | None = None) -> dict[str, Any]:
         """Return the keywords of `WordVectors.load`."""
-        same = {"dim": self.dim, "member": self.member, "limit": self.limit, "threads": threads}
+        same = {"dim": self.dim, "member": self.member, "limit": self.limit, "n_jobs": threads}
         return {**same, "format": self.vectors_format, "cache": not self.no_cache}
 
     def load(self, source: str, threads: int | None = None) -> "WordVectors":
@@ -72,17 +72,7 @@ class Opening:
         return WordVectors.load(source, **self.options(threads))
 
 
-@Parameter(name="*", group=_OPENING)
-@dataclass(frozen=True)
-class SoleOpening(Opening):
-    """For commands that read no table, whose format would also be an input format."""
-
-    vectors_format: Annotated[_Format, Parameter(name=["--input-format", "--vectors-format"])] = (
-        None
-    )
-
-
-WHOLE = SoleOpening()
+WHOLE = Opening()
 
 
 def refuse_overwriting(outputs: Iterable[Path], sources: list[str]) -> None:

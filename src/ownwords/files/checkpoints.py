@@ -8,53 +8,72 @@ from pathlib import Path
 from typing import Any
 
 from ownwords.files.atomic import is_stream, real_path
-from ownwords.files.folder import check_target, folder_kind, load_folder, save_folder
-from ownwords.runtime.errors import InputError
+from ownwords.files.folder import folder_kind, load_folder, save_folder
+from ownwords.runtime.errors import DivergedError, InputError
 
 logger = logging.getLogger(__name__)
 _KIND = "checkpoint"
 _used: set[Path] = set()  # Those that a current run has read or written.
+_warned: set[Path] = set()
 
 
 def checkpoint_beside(output: Path) -> Path | None:
-    """Return None, with a warning, if there is no place for one."""
     if is_stream(output):
         return None
-    folder = real_path(output).with_name(f"{real_path(output).name}.checkpoint")
-    try:
-        check_target(folder)
-    except InputError as error:
-        logger.warning(f"If this run is stopped, it cannot be resumed. {error}")
-        return None
-    return folder
+    return real_path(output).parent / f"{real_path(output).name}.checkpoint"
 
 
 @contextmanager
 def resuming(folder: Path | None) -> Iterator[Path | None]:
     """Remove the checkpoint once the block has saved its result, unless it is another run's."""
-    if folder is not None:
-        _used.discard(folder)
-    yield folder
-    if folder is not None and folder in _used:
-        _used.discard(folder)
-        shutil.rmtree(folder, ignore_errors=True)
+    finished = False
+    try:
+        yield folder
+        finished = True
+    except DivergedError:
+        finished = True
+        raise
+    finally:
+        if finished and folder is not None and folder in _used:
+            shutil.rmtree(folder, ignore_errors=True)
+        _used.difference_update([folder])
+        _warned.difference_update([folder])
 
 
-def read_checkpoint(folder: Path | None, key: str) -> dict[str, Any] | None:
-    if folder is None or folder_kind(folder) is None:
-        return None
-    state = load_folder(folder, _KIND)
-    if state.get("key") != key:
+def _own_state(folder: Path, key: str, verify: bool) -> dict[str, Any] | None:
+    try:
+        kind = folder_kind(folder)
+        state = load_folder(folder, _KIND, verify=verify) if kind == _KIND else None
+    except InputError as error:
+        raise InputError(
+            f"The checkpoint {folder} cannot be read. Delete the folder to start afresh."
+        ) from error
+    if kind not in (None, _KIND):
+        raise InputError(f"{folder} holds a model, and is needed for a checkpoint. Move it.")
+    if state is not None and state.get("key") != key:
         raise InputError(
             f"{folder} holds an unfinished run with other texts, options or number of processes. "
             "Repeat that run's command to finish it, or delete the folder to start afresh."
         )
+    return state
+
+
+def read_checkpoint(folder: Path | None, key: str) -> dict[str, Any] | None:
+    if folder is None or (state := _own_state(folder, key, True)) is None:
+        return None
     _used.add(folder)
     return state
 
 
-def write_checkpoint(folder: Path, key: str, state: dict[str, Any]) -> None:
-    if folder_kind(folder) not in (None, _KIND):
-        raise InputError(f"{folder} holds a model, and is needed for a checkpoint. Move it.")
-    save_folder(folder, _KIND, {**state, "key": key})
+def write_checkpoint(folder: Path, key: str, state: dict[str, Any]) -> bool:
+    """Tell whether it was written. If not, the run goes on: it may yet finish."""
+    try:
+        _own_state(folder, key, False)
+        save_folder(folder, _KIND, {**state, "key": key})
+    except InputError as error:
+        if folder not in _warned:
+            _warned.add(folder)
+            logger.warning(f"If this run is stopped, it cannot be resumed. {error}")
+        return False
     _used.add(folder)
+    return True

@@ -3,9 +3,12 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import reduce
 from typing import IO
+from xml.etree.ElementTree import fromstring
 
+from ownwords.files.cells import quote
 from ownwords.files.limits import MAX_SHEET_CELLS, check_expansion
 from ownwords.runtime.errors import InputError
 
@@ -32,6 +35,19 @@ def _extent(stream: IO[bytes]) -> tuple[int, int]:
     return (max(rows) - min(rows) + 1, max(places) - min(places) + 1) if rows else (0, 0)
 
 
+def _parts_of(archive: zipfile.ZipFile, title: str) -> list[str]:
+    """Return the part that holds this sheet or, in an unusual layout, all that might."""
+    parts = archive.namelist()
+    with suppress(KeyError):
+        links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        sheets = fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        ids = {v for s in sheets if s.get("name") == title for k, v in s.items() if "}id" in k}
+        targets = {link.get("Target", "") for link in links if link.get("Id") in ids}
+        if own := [p for p in parts if {f"/{p}", p, p.removeprefix("xl/")} & targets]:
+            return own
+    return [part for part in parts if "sheet" in part.lower()]
+
+
 def check_workbook(name: str, file: IO[bytes]) -> None:
     """An .xls is no archive, and cannot be too large."""
     if zipfile.is_zipfile(file):
@@ -39,13 +55,19 @@ def check_workbook(name: str, file: IO[bytes]) -> None:
             parts = archive.infolist()
             sizes = sum(p.compress_size for p in parts), sum(p.file_size for p in parts)
             check_expansion(name, *sizes, "save it as CSV")
-            for part in (part for part in parts if "sheet" in part.filename.lower()):
-                with archive.open(part) as stream:
-                    rows, columns = _extent(stream)
-                if rows * columns > MAX_SHEET_CELLS:
-                    raise InputError(
-                        f"A sheet of {name} spans {rows:,} rows and {columns:,} columns, and the "
-                        f"limit is {MAX_SHEET_CELLS:,} cells. Delete any stray cell far from the "
-                        "table, or save the table as CSV."
-                    )
     file.seek(0)
+
+
+def check_sheet(name: str, file: IO[bytes], title: str) -> None:
+    if not zipfile.is_zipfile(file):
+        return
+    with zipfile.ZipFile(file) as archive:
+        for part in _parts_of(archive, title):
+            with archive.open(part) as stream:
+                rows, columns = _extent(stream)
+            if rows * columns > MAX_SHEET_CELLS:
+                raise InputError(
+                    f"The sheet {quote(title)} of {name} spans {rows:,} rows and {columns:,} "
+                    f"columns, and the limit is {MAX_SHEET_CELLS:,} cells. Delete any stray cell "
+                    "far from the table, or save the table as CSV."
+                )

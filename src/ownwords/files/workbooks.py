@@ -6,7 +6,7 @@ from typing import IO, Any
 from ownwords.files.cells import Grid, Row, is_empty, quote, quote_all
 from ownwords.files.headers import MAX_TITLE_ROWS, SAMPLE_ROWS, find_header, known_names
 from ownwords.files.options import ReadOptions
-from ownwords.files.sheet_sizes import check_workbook
+from ownwords.files.sheet_sizes import check_sheet, check_workbook
 from ownwords.runtime.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -34,6 +34,8 @@ def _load_sheets(name: str, file: IO[bytes], wanted: str | None) -> dict[str, li
         ]
         if wanted is not None:
             titles = [_find_sheet(name, book.sheet_names, wanted)]
+        for title in titles:
+            check_sheet(name, file, title)
         sheets = {title: _cells(book.get_sheet_by_name(title)) for title in titles}
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise

@@ -23,7 +23,7 @@ from ownwords.nets.runs import Epoch, Run, Schedule
 from ownwords.nets.team import Team, joined
 from ownwords.nets.weights import arrays_of, restore
 from ownwords.runtime.arrays import Array, Ints
-from ownwords.runtime.errors import InputError
+from ownwords.runtime.errors import DivergedError
 from ownwords.runtime.progress import Task, task
 from ownwords.runtime.threads import checkpoint
 
@@ -139,7 +139,7 @@ class _Training:
             loss.backward()
         value = self.team.mean(self.optimiser.moving, loss.item())[0]
         if not isfinite(value + self.optimiser.clip()):
-            raise InputError(
+            raise DivergedError(
                 "Training diverged: the loss is no longer a number. Lower the learning rate."
             )
         self.optimiser.step(self.schedule.rate_at(done) * self.objective.pace(batch), done)

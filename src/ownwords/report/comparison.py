@@ -1,5 +1,6 @@
 """The report of `fit` and `compare`: one page, and the same results as JSON (docs/report.md)."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ def write_report(
     map_vectors: Floats | None,
     *,
     examples: bool = True,
+    first: Callable[[], None] | None = None,
 ) -> None:
     """Write report.html and results.json. `map_vectors` has a row for each point of the map.
 
@@ -38,7 +40,7 @@ def write_report(
     results["map"] = _placed(results["map"], map_vectors)
     if not examples:
         results = without_examples(results)
-    write_folder(folder, results, "comparison.html", _content)
+    write_folder(folder, results, "comparison.html", _content, first)
 
 
 def _content(results: dict[str, Any]) -> dict[str, Any]:

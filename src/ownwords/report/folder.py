@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ownwords.files.atomic import atomic_file, check_writable, writing
-from ownwords.report.page import spelled_out, write_page
+from ownwords.report.page import render_page, spelled_out
 from ownwords.report.parts import words
 from ownwords.runtime.errors import InputError
 
@@ -53,15 +53,21 @@ def write_folder(
     results: dict[str, Any],
     template: str,
     content_of: Callable[[dict[str, Any]], dict[str, Any]],
+    first: Callable[[], None] | None = None,
 ) -> None:
-    """Write the results, and the page that a template makes of them and of their content."""
+    """Write the results, and the page that a template makes of them and of their content.
+
+    `first` is called once both are written, and before they replace anything.
+    """
     check_report_folder(folder)
     results = as_json({MARK: 1, **results})
     text, shown = json.dumps(results, ensure_ascii=False, indent=1) + "\n", spelled_out(results)
     common = {"generator": GENERATOR, "words": words, "results": shown}
-    with atomic_file(Path(folder) / RESULTS) as draft:  # If the page fails, both stay as they were.
+    with atomic_file(Path(folder) / RESULTS) as draft, atomic_file(Path(folder) / PAGE) as page:
         draft.write_bytes(text.encode("utf-8", "backslashreplace"))
-        write_page(Path(folder) / PAGE, template, **common, **content_of(shown))
+        page.write_bytes(render_page(template, **common, **content_of(shown)))
+        if first is not None:
+            first()
 
 
 def as_json(results: dict[str, Any]) -> dict[str, Any]:

@@ -62,7 +62,11 @@ def _environment() -> Environment:
     return environment
 
 
-def write_page(path: str | Path, template: str, *, title: str, **content: Any) -> None:
+def render_page(template: str, *, title: str, **content: Any) -> bytes:
     page = _environment().get_template(template).render(title=title, **content)
+    return page.encode("utf-8", "backslashreplace")
+
+
+def write_page(path: str | Path, template: str, **content: Any) -> None:
     with atomic_file(path) as draft:
-        draft.write_bytes(page.encode("utf-8", "backslashreplace"))
+        draft.write_bytes(render_page(template, **content))

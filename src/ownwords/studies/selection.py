@@ -1,6 +1,7 @@
 """The main job: score the candidates on the same folds, and refit the best on all labels."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from ownwords.classify.candidates import choose_candidates, listed
@@ -25,9 +26,8 @@ def fit_best(
     candidates = choose_candidates(listed(settings.method), asked)
     store = Store()
     if checkpoint is not None and any(candidate.trains for candidate in candidates):
-        if read_checkpoint(checkpoint, "fit") is None:
-            write_checkpoint(checkpoint, "fit", {})
-        store = Store(checkpoint / "trials")
+        read_checkpoint(checkpoint, "fit")
+        store = Store(checkpoint / "trials", partial(write_checkpoint, checkpoint, "fit", {}))
     with Study.open(examples, settings, asked.sources, store) as study:
         targets, documents = study.targets, study.material.labelled
         assessed = Assessment.of(study, candidates, cross_validation(targets, study.seed))
@@ -52,5 +52,6 @@ def fit_best(
         decision,
         {**about, "settings": settings.record()},
         calibration.bends,
+        study.material.symbols,
     )
     return model.trimmed(), findings

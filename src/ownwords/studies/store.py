@@ -1,5 +1,6 @@
 """Finished pieces of a comparison, kept so that an interrupted one resumes."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ class Store:
     """Each piece is a model folder named by all that it depends on. None of them holds text."""
 
     folder: Path | None = None
+    claim: Callable[[], bool] | None = None  # Asked before each write whether there is a place.
 
     def get(self, key: str) -> dict[str, Any] | None:
         if self.folder is not None:
@@ -28,5 +30,5 @@ class Store:
         return None
 
     def put(self, key: str, state: dict[str, Any]) -> None:
-        if self.folder is not None:
+        if self.folder is not None and (self.claim is None or self.claim()):
             save_folder(self.folder / key, _KIND, state)

@@ -93,7 +93,9 @@ class Study(TrialRunner):
             self.targets.multi,
             self.targets.groups,
         )
-        return digest(version("ownwords"), self.seed, pieces, *words, *answers)
+        # An encoder with a tokeniser of its own may see what ours folds away, such as case.
+        raw = [*self.material.labelled.texts, *self.material.sample.texts]
+        return digest(version("ownwords"), self.seed, pieces, raw, *words, *answers)
 
     def key(self, *parts: object) -> str:
         return "" if self.store.folder is None else digest(self._digest, *parts)

@@ -159,7 +159,7 @@ class WordVectors:
     @classmethod
     def load(
         cls,
-        source: str | Path,
+        path: str | Path,
         *,
         dim: int | None = None,
         member: str | None = None,
@@ -167,24 +167,33 @@ class WordVectors:
         words: Words | None = None,
         format: str | None = None,
         cache: bool = True,
-        threads: int | None = None,
+        n_jobs: int | None = None,
     ) -> "WordVectors":
         """Open a file, a folder or a Hugging Face repository. See docs/vector-files.md.
 
-        Args:
-            source: A path, `-` for standard input, or a repository's `owner/name`.
-            dim: The number of dimensions expected. It picks among the files of a zip archive.
-            member: The file to read from a zip archive.
-            limit: Read only this many rows from the top.
-            words: Keep only the rows that `lookup(words)` needs.
-            format: glove, word2vec-text, word2vec-binary or fasttext, if the content misleads.
-            cache: Whether to use and fill the cache of parsed files.
-            threads: How many threads parse; all cores by default.
+        Parameters
+        ----------
+        path
+            A file or folder, `-` for standard input, or a repository's `owner/name`.
+        dim
+            The number of dimensions expected. It picks among the files of a zip archive.
+        member
+            The file to read from a zip archive.
+        limit
+            Read only this many rows from the top.
+        words
+            Keep only the rows that `lookup(words)` needs.
+        format
+            glove, word2vec-text, word2vec-binary or fasttext, if the content misleads.
+        cache
+            Whether to use and fill the cache of parsed files.
+        n_jobs
+            How many threads parse; all cores by default.
         """
         from ownwords.vectors.formats.loading import load
         from ownwords.vectors.formats.selection import Selection
 
-        return load(source, Selection.of(limit, words), dim, member, format, cache, threads)
+        return load(path, Selection.of(limit, words), dim, member, format, cache, n_jobs)
 
     def save(self, path: str | Path, format: str = "native") -> None:
         """Write as native (a folder), glove, word2vec-text, word2vec-binary or projector."""
@@ -283,7 +292,7 @@ def as_vectors(given: Any, dim: int | None, threads: int) -> WordVectors:
     """Open a path, or take vectors as they are. `dim` only picks among the files of a zip."""
     if isinstance(given, str | Path):
         dim = dim if str(given).lower().endswith(".zip") else None
-        return WordVectors.load(given, dim=dim, threads=threads)
+        return WordVectors.load(given, dim=dim, n_jobs=threads)
     if not isinstance(given, WordVectors):
         raise InputError(f"Vectors cannot be a {type(given).__name__}. Give a path or WordVectors.")
     return given

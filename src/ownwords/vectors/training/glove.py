@@ -64,6 +64,7 @@ def _train(job: Job) -> Trained:
 
 
 GLOVE = Trainer(
+    "glove",
     _train,
     {
         "dim": 100,

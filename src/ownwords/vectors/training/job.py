@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ownwords.runtime.arrays import Array, Floats, Ints, aligned_zeros
-from ownwords.runtime.errors import InputError
+from ownwords.runtime.errors import DivergedError, InputError
 from ownwords.runtime.progress import task
 from ownwords.runtime.threads import Workers
 from ownwords.text.corpus import Corpus
@@ -88,6 +88,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Trainer:
+    name: str
     train: Callable[[Job], Trained]
     defaults: Mapping[str, Any]  # Also says which options the method has.
 
@@ -120,7 +121,7 @@ def run_epochs(
             mean, seconds = loss / max(examples, 1), perf_counter() - started
             if not (mean <= worst and np.isfinite([table.min(), table.max()]).all()):
                 rate = job.options["learning_rate"]
-                raise InputError(
+                raise DivergedError(
                     f"Training diverged in epoch {number + 1} (mean loss {mean:.3g}). Lower the "
                     f"learning rate from {rate:g} to {min(rate / 5, 0.025):g} or less."
                 )

@@ -53,6 +53,7 @@ def _train(job: Job) -> Trained:
 
 
 SUBWORD = Trainer(
+    "subword",
     _train,
     {**DEFAULTS, "sample": 1e-4, "min_n": 3, "max_n": 6, "buckets": 2_000_000},
 )

@@ -66,7 +66,7 @@ def make_job(
     workers: Workers,
     init: WordVectors | None = None,
     update: str = "tuned",
-    checkpoint: Path | None = None,
+    checkpoint: Checkpoint | None = None,
 ) -> Job:
     if not len(corpus.tokens):
         raise InputError("The texts contain no words. Check that the right column was chosen.")
@@ -86,7 +86,7 @@ def make_job(
         f"{len(row_of):,} distinct words occur often enough to get a vector."
     )
     plan, random = plan_for(init, update), np.random.default_rng(seed)
-    kept_in = Checkpoint(checkpoint, corpus, (dict(options), seed, update, init and init.state()))
+    kept_in = checkpoint or Checkpoint(None, corpus, None)
     job = Job(corpus, words, counts, row_of, options, init, plan, random, workers, kept_in)
     if not job.moving.any():
         logger.warning("The starting vectors lack none of these words, so nothing will change.")
@@ -132,6 +132,8 @@ def train_vectors(
     splitter = Tokenizer(tokenizer or "words") if init is None else tokenizer_for(init, tokenizer)
     with computing(threads) as workers:
         corpus = Corpus.build(texts, splitter, workers)
-        job = make_job(corpus, options, seed, workers, init, update, checkpoint)
+        settings = trainer.name, options, seed, update, init and init.state()
+        kept_in = Checkpoint(checkpoint, corpus, settings)
+        job = make_job(corpus, options, seed, workers, init, update, kept_in)
         trained = trainer.train(job)
     return finish(job, trained), trained.epochs

@@ -125,9 +125,12 @@ DEFAULTS = {
     "sample": 1e-3,
     "learning_rate": 0.05,
 }
-SKIPGRAM = Trainer(partial(_train, _word2vec.SKIPGRAM), {**DEFAULTS, "learning_rate": 0.04})
-CBOW = Trainer(partial(_train, _word2vec.CBOW), DEFAULTS)
+SKIPGRAM = Trainer(
+    "skipgram", partial(_train, _word2vec.SKIPGRAM), {**DEFAULTS, "learning_rate": 0.04}
+)
+CBOW = Trainer("cbow", partial(_train, _word2vec.CBOW), DEFAULTS)
 DOC2VECC = Trainer(
+    "doc2vecc",
     partial(_train, _word2vec.DOC2VECC),
     {**DEFAULTS, "window": 10, "epochs": 20, "sample": 0.0, "keep": 0.1},
 )
