@@ -21,6 +21,7 @@ OURS: dict[str, dict[str, Any]] = {
     "distilled": {"method": "distilled", "transformer": MINILM},
 }
 SINGLE = ["tfidf", "nb-tfidf", "spelling", "content"]
+DISTILLED = [*SHORT, "imdb", "20newsgroups"]
 WHOLE = ["imdb", "20newsgroups", "banking77"]
 
 
@@ -100,10 +101,14 @@ def main() -> None:
     results = Results(given.data, given.work, given.seeds)
     tables = [
         (LABELS, SETS, ["fastText", "GloVe", "TF-IDF", "MiniLM", "`fit`", "+ MiniLM"]),
-        (LABELS, SHORT, ["TF-IDF", "MiniLM", "SetFit", "`fit`", "+ distilled", "+ MiniLM"]),
-        (LABELS, SETS, ["model2vec", "distilled", "MiniLM", "`fit`", "+ distilled"]),
+        (LABELS, SHORT, ["TF-IDF", "MiniLM", "SetFit", "`fit`", "+ MiniLM"]),
+        (
+            LABELS,
+            DISTILLED,
+            ["model2vec", "distilled", "MiniLM", "`fit`", "+ distilled", "+ MiniLM"],
+        ),
         (100, SETS, ["TF-IDF", *SINGLE, "`fit`"]),
-        (None, WHOLE, ["fastText", "TF-IDF", *SINGLE, "`fit`"]),
+        (None, WHOLE, ["fastText", "TF-IDF", "tfidf", "nb-tfidf", "content", "`fit`"]),
     ]
     for labels, sets, sides in tables:
         print(f"With {labels or 'all'} labels:\n")

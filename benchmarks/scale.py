@@ -24,19 +24,10 @@ def commands(data: Path, work: Path, times: int) -> dict[str, list[Any]]:
     if not model.exists():
         run(*OWNWORDS, *fit, "-o", model, "--quiet")
     rare, out = ["--min-count", 5 * times], work / "out"
+    brief = "--minutes", 0.25, "--max-words", 10_000
     return {
         "vectors train": ["vectors", "train", words, "--epochs", 1, *rare, "-o", out / "vectors"],
-        "lm train": [
-            "lm",
-            "train",
-            words,
-            "--minutes",
-            0.25,
-            "--max-words",
-            10_000,
-            "-o",
-            out / "lm",
-        ],
+        "lm train": ["lm", "train", words, *brief, "-o", out / "lm"],
         "predict": ["predict", model, texts, "-o", out / "predictions.csv"],
         "embed": ["embed", model, texts, "-o", out / "vectors.npy"],
         "fit": [*fit, "-o", out / "model"],

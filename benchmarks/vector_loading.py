@@ -6,7 +6,6 @@ Times are taken in one process, with the kernels compiled and the file in the sy
 first load includes writing our cache entry. Memory is each load's own process, on Linux.
 """
 
-import argparse
 import gzip
 import os
 import re
@@ -21,6 +20,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
+import harness
 import numpy as np
 
 from ownwords.vectors.cache import clear_cache
@@ -98,8 +98,7 @@ def compare_memory(plain: Path, words: list[str], copies: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help=f"the folder that holds {GLOVE}")
+    parser = harness.parser(__doc__)
     parser.add_argument("--runs", type=int, default=5, help="runs of each of our loads")
     parser.add_argument("--copies", type=int, default=10, help="size of the large file")
     options = parser.parse_args()

@@ -45,7 +45,7 @@ def check(python: str, source: str, extras: list[str]) -> None:
         run(python, "-m", "venv", Path(folder, "env"), cwd=work)
         programs = Path(folder, "env", "Scripts" if os.name == "nt" else "bin")
         install = programs / "python", "-m", "pip", "install", "--no-compile"
-        run(*install, f"ownwords @ {source}", cwd=work)
+        run(*install, source, cwd=work)
         for job in MAIN_JOB:
             run(programs / "ownwords", *job.split(), cwd=work)
         print(f"{python}, {source}: the main job runs", flush=True)
