@@ -104,8 +104,8 @@ def test_plot(result, tmp_path):
         ("plot words.txt -o map.png", "End it in .html"),
         ("plot words.txt -o map.html --count 20000", "10,000"),
         ("plot words.txt kign -o map.html", "'king'"),
-        ("convert words.txt words.txt", "replace an input"),
-        ("convert words.txt out.gz", "Give --format"),
+        ("convert words.txt -o words.txt", "replace an input"),
+        ("convert words.txt -o out.gz", "Give --format"),
     ],
 )
 def test_faults_get_one_message(cli, arguments, message):

@@ -164,8 +164,8 @@ def test_train_evaluate_and_complete(cli, chain, write, tmp_path):
         ("complete N w1 --top-p 2", "a share"),
         ("complete N w1 --samples 2 --top-k 2", "use --top-p"),
         ("train T -o M --pretrain E", "add no words"),
-        ("convert N L --mix L", "would replace an input"),
-        ("convert L A", "Only an n-gram model"),
+        ("convert N -o L --mix L", "would replace an input"),
+        ("convert L -o A", "Only an n-gram model"),
         ("compare E -o M", "too few lines"),
     ],
 )

@@ -6,7 +6,7 @@ from ownwords.runtime.arrays import Array, Floats, Ints
 from ownwords.runtime.kernels import kernel
 from ownwords.runtime.simd import LANES, fma, load, prefetch_row, splat, store
 
-_AHEAD = 8
+_AHEAD = 20
 
 
 @kernel
@@ -35,6 +35,8 @@ def add_rows(
 
 
 PRESENCE, TFIDF, MEAN = range(3)
+_ONE = np.float32(1)
+_DAMPED = _ONE + np.log(np.arange(256).clip(1)).astype(np.float32)
 
 
 @kernel
@@ -49,18 +51,25 @@ def weigh(
     columns: Ints,
     values: Floats,
 ) -> None:
-    """Keep the entries that have a column, and weigh them as `Bag` describes."""
-    used = out_indptr[0]
+    """Keep the entries that have a column, and weigh them as `Bag` describes.
+
+    Counts are whole numbers, and `column_of` ends in -1.
+    """
+    used, beyond = np.uint64(out_indptr[0]), len(column_of) - 1
     for row in range(len(indptr) - 1):
         first, square, tokens = used, 0.0, 0.0
-        for j in range(indptr[row], indptr[row + 1]):
-            if indices[j] < len(column_of) and column_of[indices[j]] >= 0:
-                column = column_of[indices[j]]
-                value = weights[column]
-                if scheme != PRESENCE and counts[j] > 1:
-                    value *= counts[j] if scheme == MEAN else np.float32(1) + np.log(counts[j])
-                columns[used], values[used] = column, value
-                square, tokens, used = square + value * value, tokens + counts[j], used + 1
+        # Whether an entry is kept, and whether its count is 1, is hard to predict: no branches.
+        for j in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            column = column_of[np.uint64(min(indices[j], beyond))]
+            columns[used], values[used] = column, counts[j]
+            used += np.uint64(column >= 0)
+        for j in range(first, used):
+            count, value = values[j], weights[np.uint64(columns[j])]
+            if scheme == MEAN:
+                value *= count
+            elif scheme == TFIDF:
+                value *= _DAMPED[np.uint64(count)] if count < len(_DAMPED) else _ONE + np.log(count)
+            values[j], square, tokens = value, square + value * value, tokens + count
         if scheme != PRESENCE and square > 0:
             scale = np.float32(1 / (tokens if scheme == MEAN else np.sqrt(square)))
             for j in range(first, used):

@@ -53,7 +53,7 @@ class Bag:
 
     @cached_property
     def _column_of(self) -> Ints:
-        columns = np.full(self.features.max(initial=-1) + 1, -1, np.int32)
+        columns = np.full(self.features.max(initial=-1) + 2, -1, np.int32)
         columns[self.features] = np.arange(self.width)
         return columns
 
@@ -73,8 +73,9 @@ class Bag:
 
     def knows(self, documents: Documents) -> Array:
         read = documents.ngrams.wordlike.copy()
-        read[len(self._column_of) :] = False
-        read[: len(self._column_of)] &= self._column_of >= 0
+        own = self._column_of[:-1] >= 0
+        read[len(own) :] = False
+        read[: len(own)] &= own
         return row_sums(documents.counts, read.take(documents.counts.indices)) > 0
 
     def entries(self, documents: Documents) -> Iterator[tuple[list[str], Ints, Floats]]:
