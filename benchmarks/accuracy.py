@@ -114,9 +114,8 @@ def main() -> None:
         print(f"With {labels or 'all'} labels:\n")
         rows = {name: [results.accuracy(side, name, labels) for side in sides] for name in sets}
         print_percents(sides, rows, labels is not None)
-    for side in ("`fit`", "+ MiniLM"):
-        print(f"What {side} expected:\n")
-        print_honesty(results, side, list(dict.fromkeys(SETS + SHORT)))
+    print("What `fit` expected:\n")
+    print_honesty(results, "`fit`", list(dict.fromkeys(SETS + SHORT)))
 
 
 if __name__ == "__main__":
