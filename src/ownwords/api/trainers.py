@@ -31,8 +31,10 @@ class _VectorTrainer(TextTransformer):
         running = {name: options.pop(name) for name in ("tokenizer", "update")}
         running |= {"seed": seed_of(options.pop("random_state")), "init": init, "threads": threads}
         trainer = find_method(*self._method).load()
-        with resuming(checked_checkpoint(options.pop("checkpoint"))) as running["checkpoint"]:
-            self.vectors_, epochs = train_vectors(trainer, as_texts(X), options, **running)
+        with resuming(checked_checkpoint(options.pop("checkpoint"))) as kept:
+            self.vectors_, epochs = train_vectors(
+                trainer, as_texts(X), options, checkpoint=kept, **running
+            )
         self.losses_ = [epoch.loss for epoch in epochs]
         self._embedder = TextEmbedder(self.vectors_, n_jobs=threads)
         return self

@@ -44,7 +44,11 @@ def train_encoder(method: str, texts: Iterable[str], given: Mapping[str, Any], r
         vectors = as_vectors(vectors, dim, run.threads)
     if isinstance(trainer, Trainer):
         start = {"init": vectors, "update": options.pop("update", "tuned"), "tokenizer": tokenizer}
-        running: dict[str, Any] = {n: vars(run)[n] for n in ("seed", "threads", "checkpoint")}
+        running: dict[str, Any] = {
+            "seed": run.seed,
+            "threads": run.threads,
+            "checkpoint": run.checkpoint,
+        }
         return train_vectors(trainer, texts, options, **start, **running)
     with computing(run.threads) as workers:
         request = Request(method, options, run, workers, tokenizer, vectors)

@@ -20,7 +20,8 @@ _warned: set[Path] = set()
 def checkpoint_beside(output: Path) -> Path | None:
     if is_stream(output):
         return None
-    return real_path(output).parent / f"{real_path(output).name}.checkpoint"
+    output = real_path(output)
+    return output.parent / f"{output.name}.checkpoint"
 
 
 @contextmanager
