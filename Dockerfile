@@ -1,4 +1,4 @@
-# Serves the model that is mounted at /model; see docs/serving.md.
+# Serves the model that is mounted at /model; see docs/how-to/serving.md.
 # UNTESTED: this file has never been built.
 FROM python:3.13-slim
 

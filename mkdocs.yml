@@ -10,45 +10,48 @@ validation:
   omitted_files: warn
 nav:
   - index.md
-  - choosing.md
-  - migrating.md
+  - how-to/choosing.md
+  - how-to/migrating.md
   - Jobs:
-      - topics.md
-      - label.md
-      - classify.md
-      - class-names.md
-      - trust.md
-      - model-size.md
-      - validation.md
-      - suggest.md
-      - audit.md
-      - duplicates.md
-      - compare.md
-      - training-vectors.md
-      - using-vectors.md
-      - encoders.md
-      - transformers.md
-      - probe.md
-      - language-models.md
-      - search.md
-      - serving.md
-      - cluster.md
+      - how-to/topics.md
+      - how-to/label.md
+      - how-to/classify.md
+      - how-to/class-names.md
+      - how-to/trust.md
+      - how-to/model-size.md
+      - how-to/validation.md
+      - how-to/suggest.md
+      - how-to/audit.md
+      - how-to/duplicates.md
+      - how-to/compare.md
+      - how-to/training-vectors.md
+      - how-to/using-vectors.md
+      - how-to/encoders.md
+      - how-to/transformers.md
+      - how-to/probe.md
+      - how-to/language-models.md
+      - how-to/search.md
+      - how-to/serving.md
+      - how-to/cluster.md
   - Reference:
-      - commands.md
-      - python.md
-      - files.md
-      - labels.md
-      - vector-files.md
-      - fasttext-models.md
-      - report.md
-      - model-folder.md
+      - reference/commands.md
+      - reference/python.md
+      - reference/files.md
+      - reference/labels.md
+      - reference/vector-files.md
+      - reference/fasttext-models.md
+      - reference/report.md
+      - reference/model-folder.md
       - limits.md
   - Measured:
-      - benchmarks.md
-      - prediction-speed.md
-      - nbow-study.md
-      - encoder-results.md
-      - language-model-results.md
+      - results/index.md
+      - results/accuracy.md
+      - results/speed.md
+      - results/word-vectors.md
+      - results/prediction-speed.md
+      - results/nbow-study.md
+      - results/encoders.md
+      - results/language-models.md
   - The project:
       - contributing.md
       - architecture.md

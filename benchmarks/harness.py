@@ -20,7 +20,7 @@ Row = tuple[str, str]
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     made = argparse.ArgumentParser(description=description)
-    made.add_argument("data", type=Path, help="the data folder that docs/benchmarks.md describes")
+    made.add_argument("data", type=Path, help="the data folder; see docs/results/index.md")
     made.add_argument("--work", type=Path, default=Path(".benchmarks"), help="for results so far")
     return made
 

@@ -1,4 +1,4 @@
-"""Print every table of docs/benchmarks.md. Started again, it goes on where it stopped."""
+"""Print every table of docs/results/index.md. Started again, it goes on where it stopped."""
 
 import subprocess
 import sys

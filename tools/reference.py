@@ -1,4 +1,4 @@
-"""Write docs/commands.md and docs/python.md from the code, and list the public surface.
+"""Write the generated pages of docs/reference/ from the code, and list the public surface.
 
 Usage: python tools/reference.py. A test fails when the pages are out of date.
 """
@@ -12,7 +12,7 @@ from typing import Any, Literal, get_args, get_origin
 import ownwords
 from ownwords.cli.main import app
 
-DOCS = Path(__file__).parents[1] / "docs"
+DOCS = Path(__file__).parents[1] / "docs" / "reference"
 MADE = "<!-- Written by tools/reference.py. Edit the docstrings instead. -->"
 SHARED = "Reading files", "Running"
 INTERNAL = "state", "from_state", "take", "set_fit_request", "set_score_request"
@@ -119,7 +119,7 @@ def described(thing: Any) -> str:
     text = inspect.cleandoc(thing.__doc__ or "")
     text = re.sub(r"(?m)^(\w+)\n-+$", r"**\1**\n", text)
     text = re.sub(r"(?m)^([\w, ]+)\n {4}", r"- `\1`: ", text)
-    return re.sub(r"docs/([\w-]+\.md)", r"[\1](\1)", text).replace("<", "&lt;")
+    return re.sub(r"docs/([\w/-]+\.md)", r"[\1](../\1)", text).replace("<", "&lt;")
 
 
 def python_page() -> str:

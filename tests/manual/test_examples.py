@@ -26,7 +26,7 @@ BLOCK = re.compile(r"(?ms)^```(sh|python)\n(.*?)^```")
 ASSIGNMENT = re.compile(r'(?m)^(\w+)="(.*)"$')
 PAGES = [
     page
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
     if BLOCK.search(page.read_text("utf-8"))
 ]
 OTHER_PROGRAMS = "pip", "make", "python", "dask", "torchrun", "curl", "docker"
@@ -138,14 +138,14 @@ def run_line(cli, words, page):
         assert all((ROOT / word).exists() for word in words if word.endswith(".py"))
     elif words[1] in ("serve", "label"):  # They would never end. tests/server calls them.
         app.parse_args(words[1:], exit_on_error=False)
-    elif "--scheduler" in words or re.search("benchmarks|results|study", page.stem):
+    elif "--scheduler" in words or page.parent.name == "results":
         app.parse_args(words[1:], exit_on_error=False)  # These need a cluster, or the real data.
     else:
         done = cli(*words[1:])
         assert done.status == 0, f"{shlex.join(words)}: {done.err}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_the_examples_run(cli, page, files, given, prose, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(files, tmp_path / "files"))
     monkeypatch.setattr(docstrings, "scipy_docstrings", lambda: list(zip(*prose(760), strict=True)))

@@ -19,5 +19,5 @@ def test_the_public_surface_is_the_one_that_was_promised():
 
 @pytest.mark.parametrize("name", REFERENCE["PAGES"])
 def test_a_reference_page_is_current(name):
-    page = (ROOT / "docs" / name).read_text("utf-8")
+    page = (ROOT / "docs" / "reference" / name).read_text("utf-8")
     assert page == REFERENCE["PAGES"][name](), "Run python tools/reference.py."

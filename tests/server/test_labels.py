@@ -153,7 +153,7 @@ def test_requests_at_the_same_time_each_get_their_own_answer(client, fitted, top
 
 
 def test_the_manuals_requests_get_answers_of_the_shape_that_it_shows(client):
-    page = (Path(__file__).parents[2] / "docs" / "serving.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/how-to/serving.md").read_text("utf-8")
     examples = re.findall(r"(?m)^(curl .*)\n```\n\n```json\n(.*)$", page)
     assert len(examples) == page.count("\ncurl ") > 0
     for command, shown in examples:

@@ -19,7 +19,7 @@ class Audit:
     issues
         A dictionary for each line of issues.csv, worst first. `row` counts X's texts from 1.
     results
-        The verdict and the counts, laid out like results.json; see docs/audit.md.
+        The verdict and the counts, laid out like results.json; see docs/how-to/audit.md.
     """
 
     __module__ = "ownwords"  # The name under which it is pickled.

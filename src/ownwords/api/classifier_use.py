@@ -198,7 +198,9 @@ class _FittedClassifier(ClassifierMixin, TextEstimator):
         output: str | Path | None = None,
         examples: bool = True,
     ) -> Evaluation:
-        """Return overall scores, each class's, and the commonest confusions; see docs/report.md.
+        """Return overall scores, each class's, and the commonest confusions.
+
+        docs/reference/report.md describes the keys.
 
         Parameters
         ----------

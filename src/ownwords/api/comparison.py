@@ -13,7 +13,7 @@ from ownwords.selection.results import Evidence
 
 
 class Comparison:
-    """What `compare` found. `results` is laid out like results.json; see docs/report.md.
+    """What `compare` found. `results` is laid out like results.json; see docs/reference/report.md.
 
     Only `compare` makes one. It holds the texts that its report quotes, and so does its pickle.
     """

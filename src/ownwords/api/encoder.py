@@ -21,7 +21,7 @@ class TextEncoder(TextTransformer):
     """Learn text vectors from texts, or from labelled pairs, as `ownwords encoder train` does.
 
     An option left at None takes the method's default, and one that the method lacks is refused.
-    docs/encoders.md compares the methods.
+    docs/how-to/encoders.md compares the methods.
 
     Parameters
     ----------

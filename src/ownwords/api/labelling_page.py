@@ -31,7 +31,7 @@ def label(
     random_state: int | None = 0,
     n_jobs: int | None = None,
 ) -> Server:
-    """Serve a page on which to label texts; see docs/label.md.
+    """Serve a page on which to label texts; see docs/how-to/label.md.
 
     It returns at once, and goes on in a thread. Open the result's `url` in a browser.
 

@@ -16,7 +16,7 @@ _END = object()
 
 
 class SearchIndex:
-    """Texts that can be searched by their keywords and by vectors; see docs/search.md.
+    """Texts that can be searched by their keywords and by vectors; see docs/how-to/search.md.
 
     Making one learns an encoder from the texts, unless one is given. A result is a dict with `id`,
     `score`, `text` (the passage that matched), `row` (from 0) and `columns`.

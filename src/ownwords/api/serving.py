@@ -20,7 +20,7 @@ def serve(
     device: str = "auto",
     n_jobs: int | None = None,
 ) -> Server:
-    """Answer over HTTP with labels, text vectors or search results; see docs/serving.md.
+    """Answer over HTTP with labels, text vectors or search results; see docs/how-to/serving.md.
 
     It returns once the model is warm, and goes on in a thread. A script that has nothing else to
     do calls `wait` on the result. If OWNWORDS_API_KEY is set, requests need that key.

@@ -1,4 +1,4 @@
-"""The layout of the probe's results, and their wording. docs/probe.md describes the scores."""
+"""The layout of the probe's results, and their wording. See docs/how-to/probe.md."""
 
 from typing import TypedDict
 

@@ -29,7 +29,7 @@ class FrequencyBand(TypedDict):
 
 
 class Perplexity(TypedDict):
-    """What `lm evaluate --json` prints; docs/language-models.md explains each figure."""
+    """What `lm evaluate --json` prints; docs/how-to/language-models.md explains each figure."""
 
     perplexity: float
     unit: str

@@ -1,4 +1,4 @@
-"""The report of `fit` and `compare`: one page, and the same results as JSON (docs/report.md)."""
+"""The report of `fit` and `compare`: one page, and its JSON. See docs/reference/report.md."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""The layout of the results of `fit` and `compare`. docs/report.md describes each key."""
+"""The layout of the results of `fit` and `compare`. docs/reference/report.md describes each key."""
 
 from typing import NotRequired, TypedDict
 

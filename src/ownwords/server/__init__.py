@@ -1,1 +1,1 @@
-"""A model behind HTTP. See docs/serving.md."""
+"""A model behind HTTP. See docs/how-to/serving.md."""

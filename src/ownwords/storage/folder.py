@@ -1,6 +1,6 @@
 """The one way to store a model: a JSON manifest and the safetensors file that it names.
 
-See docs/model-folder.md.
+See docs/reference/model-folder.md.
 """
 
 import zlib

@@ -12,7 +12,7 @@ import numpy as np
 
 from ownwords.runtime.arrays import Array, check_array
 
-State = dict[str, Any]  # JSON values and arrays, nested; see docs/model-folder.md.
+State = dict[str, Any]  # JSON values and arrays, nested; see docs/reference/model-folder.md.
 Value = TypeVar("Value")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class LabelOptions:
-    """How to read labels; docs/labels.md gives the rules."""
+    """How to read labels; docs/reference/labels.md gives the rules."""
 
     multi: bool | None = None  # Whether a row may have several labels or none. None infers it.
     missing: tuple[str, ...] = ()  # The marks for "not labelled yet", in place of the usual ones.
@@ -18,7 +18,7 @@ class LabelOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """How to read a file. None or () means "infer it"; docs/files.md gives the rules."""
+    """How to read a file. None or () means "infer it"; docs/reference/files.md gives the rules."""
 
     text: tuple[str, ...] = ()  # Columns, each by name, by number from 1, or by a path.
     label: tuple[str, ...] = ()

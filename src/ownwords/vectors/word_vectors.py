@@ -235,7 +235,7 @@ class WordVectors:
         cache: bool = True,
         n_jobs: int | None = None,
     ) -> "WordVectors":
-        """Open a file, a folder or a Hugging Face repository. See docs/vector-files.md.
+        """Open a file, a folder or a Hugging Face repository. See docs/reference/vector-files.md.
 
         Parameters
         ----------
@@ -262,7 +262,7 @@ class WordVectors:
         return cls._from_data(load(path, options, words, n_jobs))
 
     def save(self, path: str | Path, format: str = "native") -> None:
-        """Write the vectors for `load`, or for other tools. See docs/vector-files.md.
+        """Write the vectors for `load`, or for other tools. See docs/reference/vector-files.md.
 
         Parameters
         ----------

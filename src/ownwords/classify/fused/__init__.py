@@ -1,1 +1,1 @@
-"""One kernel from the UTF-8 of a text to its probabilities; see docs/prediction-speed.md."""
+"""One kernel from a text's UTF-8 to its probabilities; see docs/results/prediction-speed.md."""

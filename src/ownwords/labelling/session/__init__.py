@@ -1,1 +1,1 @@
-"""Behind the labelling page: the answers on disk, and advice on them. See docs/label.md."""
+"""Behind the labelling page: the answers on disk, and advice on them. See docs/how-to/label.md."""

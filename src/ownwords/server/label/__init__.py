@@ -1,1 +1,1 @@
-"""The labelling page, and the calls that it makes. See docs/label.md."""
+"""The labelling page, and the calls that it makes. See docs/how-to/label.md."""

@@ -1,1 +1,1 @@
-"""Labels as people and tools write them. docs/labels.md gives the rules."""
+"""Labels as people and tools write them. docs/reference/labels.md gives the rules."""

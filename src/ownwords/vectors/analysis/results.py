@@ -1,4 +1,4 @@
-"""What `coverage` and `evaluate` return: plain JSON data, described in docs/using-vectors.md."""
+"""What `coverage` and `evaluate` return: plain JSON data. See docs/how-to/using-vectors.md."""
 
 from typing import Literal, TypedDict
 

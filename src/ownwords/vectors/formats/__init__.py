@@ -1,1 +1,1 @@
-"""Readers and writers of vector files. docs/vector-files.md describes them."""
+"""Readers and writers of vector files. docs/reference/vector-files.md describes them."""
