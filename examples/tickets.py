@@ -2,7 +2,8 @@
 
 python tickets.py first-week      writes tickets.csv, a pile with no labels
 python tickets.py answer FILE     fills the empty labels of a file that `ownwords suggest` wrote
-python tickets.py second-week     writes new.csv, and adds the same tickets to tickets.csv
+python tickets.py second-week     writes new.csv, adds the same tickets to tickets.csv, and writes
+                                  checked.csv: other tickets of that week, with their labels
 
 The tickets are put together from the sentences in tickets.toml, so they are far more regular than
 real ones. Scores on them say nothing about real text.
@@ -47,7 +48,9 @@ def make_text(label: str, chance: random.Random) -> str:
 def make_week(shares: dict[str, int], ids: range) -> list[Ticket]:
     chance = random.Random(ids.start)
     labels = chance.choices(list(shares), list(shares.values()), k=len(ids))
-    return [Ticket(i, make_text(label, chance), label) for i, label in zip(ids, labels, strict=True)]
+    return [
+        Ticket(i, make_text(label, chance), label) for i, label in zip(ids, labels, strict=True)
+    ]
 
 
 def first_week() -> list[Ticket]:
@@ -58,9 +61,15 @@ def second_week() -> list[Ticket]:
     return make_week(SECOND_WEEK, range(2001, 3001))
 
 
-def write_pile(name: str, tickets: list[Ticket]) -> None:
+def checked() -> list[Ticket]:
+    return make_week(SECOND_WEEK, range(3001, 3301))
+
+
+def write(name: str, tickets: list[Ticket], columns: tuple[str, ...] = ("id", "text")) -> None:
     with Path(name).open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("id", "text"), *((t.id, t.text) for t in tickets)])
+        writer = csv.DictWriter(file, columns, extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows(ticket._asdict() for ticket in tickets)
     print(f"Wrote {len(tickets):,} tickets to {name}.")
 
 
@@ -89,12 +98,13 @@ def main() -> None:
     steps.add_parser("second-week")
     given = parser.parse_args()
     if given.step == "first-week":
-        write_pile("tickets.csv", first_week())
+        write("tickets.csv", first_week())
     elif given.step == "answer":
         answer(given.file)
     else:
-        write_pile("new.csv", second_week())
-        write_pile("tickets.csv", first_week() + second_week())
+        write("new.csv", second_week())
+        write("tickets.csv", first_week() + second_week())
+        write("checked.csv", checked(), Ticket._fields)
 
 
 if __name__ == "__main__":
