@@ -10,29 +10,24 @@ validation:
   omitted_files: warn
 nav:
   - index.md
-  - how-to/choosing.md
-  - how-to/migrating.md
-  - Jobs:
-      - how-to/topics.md
+  - How-to:
+      - how-to/no-labels.md
       - how-to/label.md
       - how-to/classify.md
-      - how-to/class-names.md
-      - how-to/trust.md
-      - how-to/model-size.md
-      - how-to/validation.md
-      - how-to/suggest.md
-      - how-to/audit.md
-      - how-to/duplicates.md
-      - how-to/compare.md
-      - how-to/training-vectors.md
-      - how-to/using-vectors.md
-      - how-to/encoders.md
+      - how-to/choosing.md
       - how-to/transformers.md
-      - how-to/probe.md
-      - how-to/language-models.md
-      - how-to/search.md
+      - how-to/trust.md
+      - how-to/audit.md
       - how-to/serving.md
       - how-to/cluster.md
+      - how-to/search.md
+      - how-to/duplicates.md
+      - how-to/encoders.md
+      - how-to/probe.md
+      - how-to/training-vectors.md
+      - how-to/using-vectors.md
+      - how-to/language-models.md
+      - how-to/migrating.md
   - Reference:
       - reference/commands.md
       - reference/python.md
@@ -43,7 +38,7 @@ nav:
       - reference/report.md
       - reference/model-folder.md
       - limits.md
-  - Measured:
+  - Results:
       - results/index.md
       - results/accuracy.md
       - results/speed.md

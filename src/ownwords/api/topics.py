@@ -24,7 +24,7 @@ class Topics:
         An array that is True where another topic suits a text nearly as well.
     results
         Each topic's name, keywords, size and typical texts, laid out like results.json; see
-        docs/how-to/topics.md.
+        docs/how-to/no-labels.md.
     """
 
     __module__ = "ownwords"  # The name under which it is pickled.
