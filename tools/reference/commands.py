@@ -1,34 +1,18 @@
-"""Write the generated pages of docs/reference/ from the code, and list the public surface.
-
-Usage: python tools/reference.py. A test fails when the pages are out of date.
-"""
+"""commands.md, from the commands' help."""
 
 import inspect
-import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-import ownwords
 from ownwords.cli.main import app
 
-DOCS = Path(__file__).parents[1] / "docs" / "reference"
-MADE = "<!-- Written by tools/reference.py. Edit the docstrings instead. -->"
 SHARED = "Reading files", "Running"
-INTERNAL = "state", "from_state", "take", "set_fit_request", "set_score_request"
-COMMANDS_HEAD = """# Commands
+HEAD = """# Commands
 
 `ownwords COMMAND --help` gives the same in the terminal. Results go to standard output, and
 progress and warnings to standard error. The exit status is 0 when done, 2 when an input, an option
 or the disk was at fault, 1 when the memory ran out, 130 after Ctrl-C, 143 after SIGTERM and
 129 after SIGHUP. An option marked … may be repeated.
-"""
-PYTHON_HEAD = """# Python API
-
-Import these names from `ownwords`. They, and the methods and attributes named here, are the public
-interface; every module beneath is internal. The estimators follow scikit-learn, so they also have
-`get_params` and `set_params`. `random_state` and `n_jobs` are the commands' `--seed` and
-`--threads`. The library prints nothing: it logs to the logger `ownwords`.
 """
 
 
@@ -78,8 +62,8 @@ def table(rows: Any) -> str:
     return "\n".join(["| Argument | Meaning | Default |", "| --- | --- | --- |", *rows]) + "\n"
 
 
-def command_page() -> str:
-    parts, shared = [MADE, COMMANDS_HEAD], {title: {} for title in SHARED}
+def page() -> str:
+    parts, shared = [HEAD], {title: {} for title in SHARED}
     for name, command, arguments in commands():
         own, common = [], []
         for argument in arguments:
@@ -98,57 +82,3 @@ def command_page() -> str:
     for title, rows in shared.items():
         parts += [f"### {title}\n", table(rows.values())]
     return "\n".join(parts)
-
-
-def signature(thing: Any) -> str:
-    if isinstance(thing, property) or thing is ownwords.InputError:
-        return ""
-    own = inspect.signature(thing).parameters.values()
-    bare = [p.replace(annotation=p.empty) for p in own if p.name != "self"]
-    return "(...)" if thing is ownwords.Comparison else str(inspect.Signature(bare))
-
-
-def members(thing: Any) -> list[tuple[str, Any]]:
-    ours = [k for k in getattr(thing, "__mro__", ()) if k.__module__.startswith("ownwords")]
-    names = {name for k in ours for name in vars(k) if name[0] != "_" and name not in INTERNAL}
-    return [(name, getattr(thing, name)) for name in sorted(names)]
-
-
-def described(thing: Any) -> str:
-    """Turn a docstring's sections into lists, and its mentions of pages into links."""
-    text = inspect.cleandoc(thing.__doc__ or "")
-    text = re.sub(r"(?m)^(\w+)\n-+$", r"**\1**\n", text)
-    text = re.sub(r"(?m)^([\w, ]+)\n {4}", r"- `\1`: ", text)
-    return re.sub(r"docs/([\w/-]+\.md)", r"[\1](../\1)", text).replace("<", "&lt;")
-
-
-def python_page() -> str:
-    parts = [MADE, PYTHON_HEAD]
-    for name in ownwords.__all__:
-        thing = getattr(ownwords, name)
-        parts += [f"## {name}\n", f"`{name}{signature(thing)}`\n", described(thing) + "\n"]
-        for own, member in members(thing):
-            parts.append(f"**`.{own}{signature(member)}`**\n{described(member)}".strip() + "\n")
-    return "\n".join(parts)
-
-
-def surface() -> list[str]:
-    """Return a line for each public name, argument and default."""
-    lines = []
-    for name in ownwords.__all__:
-        thing = getattr(ownwords, name)
-        lines.append(name + signature(thing))
-        lines += [f"{name}.{own}{signature(member)}" for own, member in members(thing)]
-    for name, _, arguments in commands():
-        words = (
-            "/".join(flags(a)) + (f"={default_of(a)}" if default_of(a) else "") for a in arguments
-        )
-        lines.append(" ".join([name, *words]))
-    return lines
-
-
-PAGES = {"commands.md": command_page, "python.md": python_page}
-
-if __name__ == "__main__":
-    for file, page in PAGES.items():
-        (DOCS / file).write_text(page(), encoding="utf-8")

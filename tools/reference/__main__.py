@@ -1,0 +1,3 @@
+from tools.reference import write_all
+
+write_all()
