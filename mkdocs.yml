@@ -31,6 +31,7 @@ nav:
   - Reference:
       - reference/commands.md
       - reference/python.md
+      - reference/http.md
       - reference/files.md
       - reference/labels.md
       - reference/vector-files.md

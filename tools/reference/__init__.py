@@ -5,10 +5,10 @@
 
 from pathlib import Path
 
-from tools.reference import commands, python, surface
+from tools.reference import commands, http, python, surface
 
 ROOT = Path(__file__).parents[2]
-PAGES = {"commands.md": commands.page, "python.md": python.page}
+PAGES = {"commands.md": commands.page, "python.md": python.page, "http.md": http.page}
 _MADE = "<!-- Written by `python -m tools.reference`. Edit the source's docstrings instead. -->\n"
 
 

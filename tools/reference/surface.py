@@ -1,20 +1,48 @@
-"""The public surface, as tests/api/surface.txt pins it."""
+"""The public surface, as tests/api/surface.txt pins it: names, arguments and their defaults."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
 
 import ownwords
-from tools.reference.commands import commands, default_of, flags
-from tools.reference.python import members, signature
+from ownwords.server.live import KINDS
+from tools.reference import commands, http, python
 
 
 def lines() -> list[str]:
-    """Return a line for each public name, argument and default."""
-    found = []
+    return [*_python_lines(), *_command_lines(), *_http_lines()]
+
+
+def _python_lines() -> Iterator[str]:
     for name in ownwords.__all__:
         thing = getattr(ownwords, name)
-        found.append(name + signature(thing))
-        found += [f"{name}.{own}{signature(member)}" for own, member in members(thing)]
-    for name, _, arguments in commands():
-        words = (
-            "/".join(flags(a)) + (f"={default_of(a)}" if default_of(a) else "") for a in arguments
-        )
-        found.append(" ".join([name, *words]))
-    return found
+        yield _call(name, thing)
+        yield from (_call(f"{name}.{key}", own) for key, own in python.members(thing).items())
+
+
+def _call(name: str, thing: Any) -> str:
+    parameters = python.parameters(thing)
+    return name if parameters is None else f"{name}({', '.join(parameters)})"
+
+
+def _command_lines() -> Iterator[str]:
+    for name, _, arguments in commands.commands():
+        words = [name]
+        for argument in arguments:
+            default = commands.default_of(argument)
+            words.append("/".join(commands.flags(argument)) + (f"={default}" if default else ""))
+        yield " ".join(words)
+
+
+def _http_lines() -> Iterator[str]:
+    for kind in KINDS:
+        schema = http.schema_of(kind)
+        yield " ".join(["http", kind.kind, "GET", *http.operations(schema, "get")])
+        for path, operation in http.operations(schema, "post").items():
+            words = ["http", kind.kind, "POST", path]
+            for name, field in http.body_of(operation)["properties"].items():
+                default = field.get("default")
+                words.append(name if default is None else f"{name}={json.dumps(default)}")
+            yield " ".join(words)
+    for name, kind, labels, _ in http.metrics():
+        yield " ".join(["metric", name, kind, *labels])

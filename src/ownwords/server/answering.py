@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ownwords.runtime.errors import InputError
 from ownwords.server.batching import Batcher
-from ownwords.server.errors import RequestError
+from ownwords.server.errors import STATUSES, RequestError
 from ownwords.server.kinds.base import RequestBody
 from ownwords.server.live import LiveModel
 
@@ -68,7 +68,10 @@ def openapi_operation(body_class: type[RequestBody]) -> dict[str, Any]:
     return {
         "description": inspect.getdoc(body_class),
         "requestBody": {"required": True, "content": {_JSON: {"schema": _schema(body_class)}}},
-        "responses": {"200": {"description": "The answer.", "content": {_JSON: {"schema": {}}}}},
+        "responses": {
+            "200": {"description": "The answer.", "content": {_JSON: {"schema": {}}}},
+            **{str(status): {"description": cause} for status, cause in STATUSES.items()},
+        },
     }
 
 

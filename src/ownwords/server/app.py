@@ -1,7 +1,10 @@
 """`serve`, which puts the whole server together, and the routes that describe it."""
 
+import inspect
 import logging
+from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import partial
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -14,6 +17,7 @@ from ownwords.server.answering import Answering, openapi_operation
 from ownwords.server.batching import Batcher
 from ownwords.server.errors import RequestError
 from ownwords.server.guards import KEY_VARIABLE, Guards, key_from_environment
+from ownwords.server.kinds.base import Served
 from ownwords.server.live import LiveModel
 from ownwords.server.metrics import Measuring, ServerMetrics
 from ownwords.server.options import ServeOptions
@@ -43,8 +47,9 @@ def serve(source: object, options: ServeOptions) -> Server:
         batcher = resources.enter_context(closing(Batcher(threads)))
         metrics.waiting.set_function(lambda: batcher.waiting_requests)
 
+        described = describing_app(type(model.current.served), partial(_info, model), metrics)
         guarded = Guards(
-            Answering(_other_routes(model, metrics), model, batcher),
+            Answering(described, model, batcher),
             local_name=options.host if is_loopback(bound) else None,
             max_body_bytes=limits.MAX_BODY_BYTES,
             key=key,
@@ -59,8 +64,13 @@ def serve(source: object, options: ServeOptions) -> Server:
         return Server(Measuring(guarded, metrics, paths), bound, resources)
 
 
-def _other_routes(model: LiveModel, metrics: ServerMetrics) -> FastAPI:
-    app, noun, routes = new_app(), model.current.served.noun, model.current.served.routes
+def describing_app(
+    kind: type[Served], describe: Callable[[], dict[str, Any]], metrics: ServerMetrics
+) -> FastAPI:
+    """Return the routes that describe a server of this kind. Its schema has the model's too."""
+    app, noun, routes = new_app(), kind.noun, kind.routes
+    _verb, _, facts = str(inspect.getdoc(kind.describe)).partition(" ")
+    app.description = f"{inspect.getdoc(kind)}\n\nIn `/info`, `model_type.{kind.kind}` has {facts}"
 
     @app.get("/health")
     async def health() -> Response:
@@ -69,8 +79,15 @@ def _other_routes(model: LiveModel, metrics: ServerMetrics) -> FastAPI:
 
     @app.get("/info")
     async def info() -> dict[str, Any]:
-        """Describe the model, and state the limits."""
-        return {**_info(model), "version": app.version}
+        """Describe the model, and state the limits.
+
+        - `model_id` is its name, and `model_type` holds what its kind has to say.
+        - `model_sha` changes whenever a saved model does, and `loaded_at` is when it was loaded.
+        - `reload_error` says why the model on disk is not the one being served, or is null.
+        - `max_client_batch_size`, `max_body_bytes` and `max_concurrent_requests` are the limits.
+        - `version` is that of ownwords.
+        """
+        return {**describe(), "version": app.version}
 
     @app.get("/metrics", response_class=Response)
     async def prometheus(request: Request) -> Response:

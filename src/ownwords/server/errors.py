@@ -2,6 +2,26 @@
 
 from starlette.responses import JSONResponse
 
+from ownwords.server.options import (
+    MAX_BODY_BYTES,
+    MAX_TEXTS,
+    MAX_WAITING_REQUESTS,
+    MAX_WAITING_SIZE,
+)
+
+# What each status means on a model's paths, for /openapi.json.
+STATUSES = {
+    400: "The body is not JSON in UTF-8, or the batch is empty.",
+    401: "The API key is missing or wrong.",
+    403: "A web page of another site sent it; or the server is on loopback, and `Host` names "
+    "another machine.",
+    413: f"The body is over {MAX_BODY_BYTES:,} bytes, the batch is over {MAX_TEXTS:,} texts, or a "
+    "field's own limit is passed.",
+    422: "A field is missing or wrong, or the model cannot do what it asks.",
+    429: f"{MAX_WAITING_REQUESTS} requests, or about {MAX_WAITING_SIZE // 10**6} MB of texts and "
+    "answers, are already waiting. Try again after `Retry-After`.",
+    500: "The model failed. The server's log says where.",
+}
 # Those of text-embeddings-inference, and two for statuses at which it sends no body.
 _ERROR_TYPES = {
     401: "Unauthorized",

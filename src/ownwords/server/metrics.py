@@ -27,10 +27,17 @@ class ServerMetrics:
             buckets=_SECONDS,
         )
         texts = Counter(
-            "ownwords_texts", "Texts, by what became of them.", ["outcome"], registry=registry
+            "ownwords_texts",
+            "Texts, by what became of them: answered, unsure, unfamiliar, no known word, embedded, "
+            "cut short, searched or no result.",
+            ["outcome"],
+            registry=registry,
         )
         self.reloads = Counter(
-            "ownwords_reloads", "Changes of the model on disk.", ["result"], registry=registry
+            "ownwords_reloads",
+            "Changes of the model on disk: loaded or failed.",
+            ["result"],
+            registry=registry,
         )
         self.waiting = Gauge(
             "ownwords_waiting_requests", "Requests that wait for the model.", registry=registry

@@ -16,9 +16,10 @@ SAMPLE_TEXTS = ["The first text, of 2.", "Café 文本"]
 
 
 class RequestBody(BaseModel):
-    """The body of a POST request. Its docstring describes the path in /openapi.json."""
+    """The body of a POST request. Its docstring, and each field's, go into /openapi.json."""
 
-    model_config = ConfigDict(strict=True)  # Unknown fields are ignored, as the protocols have it.
+    # Unknown fields are ignored, as the protocols have it.
+    model_config = ConfigDict(strict=True, use_attribute_docstrings=True)
 
     @classmethod
     def parse(cls, body: bytes) -> Self:
@@ -48,7 +49,10 @@ class RequestBody(BaseModel):
 
 
 class Served(ABC):
-    """An open model that is ready to answer: its constructor has compiled whatever it needs."""
+    """An open model that is ready to answer: its constructor has compiled whatever it needs.
+
+    A subclass's docstring, and that of its `describe`, go into /openapi.json.
+    """
 
     kind: ClassVar[str]  # Its key under `model_type` in /info.
     noun: ClassVar[str]  # For messages.

@@ -116,15 +116,37 @@ class _Parameters(BaseModel):
 
 
 class PredictRequest(RequestBody):
-    """Return a text's labels with their scores, best first; for a batch, a list of such lists."""
+    """Return a text's labels, best first; for a batch, a list of such lists.
+
+    Each entry has a `label`, which is always a string, and a `score`, which is a probability. The
+    first entry is the model's choice. With class weights or ratings it need not have the highest
+    score. With several labels a text, each entry also has `chosen`, and the chosen come first.
+
+    A text's first entry may also have:
+
+    - `abstained`, if there is a precision to keep. A model that abstains still gives its best
+      guesses, so check this.
+    - `note`: why it abstained, "unsure" or "unfamiliar"; or the warning "no known word".
+    - `familiarity` and `explanation`, if the request asks for them.
+    """
 
     inputs: SkipValidation[str | list[list[str]]]
+    """One text, or a batch such as `[["a"], ["b"]]`. In this protocol `["a", "b"]` is one pair of
+    texts, so it is refused."""
     top_k: _Count | None = None
+    """Give only this many labels for each text. By default, all of them."""
     precision: Annotated[float, Field(ge=0, lt=1)] | None = None
+    """Abstain unless this share of the answers will be right; 0 answers every text. By default, as
+    given to `serve`, or else to `fit`."""
     explain: bool = False
+    """Add `explanation`: a list with each `word` and its `weight`, for the label or against it."""
     familiarity: bool = False
+    """Add `familiarity`: how like the training texts the text is, from 0 to 1."""
     raw_scores: bool = False
-    parameters: _Parameters | None = None  # Where Hugging Face's client puts its options.
+    """True is refused, because the scores are always probabilities."""
+    parameters: _Parameters | None = None
+    """Where Hugging Face's client puts `top_k`. A `function_to_apply` is refused unless it is the
+    model's own: "softmax", or "sigmoid" with several labels a text."""
 
     def texts(self) -> list[str]:
         """Take "a" or ["a"] as one text, and [["a"], ["b"]] as a batch."""
@@ -158,9 +180,10 @@ class PredictRequest(RequestBody):
 
 
 class HubPredictRequest(PredictRequest):
-    """Return a list of lists, even for one text, which is what Hugging Face's client reads."""
+    """Answer as `/predict` does, but always with a list of lists, for Hugging Face's client."""
 
     inputs: SkipValidation[str | list[str]]  # type: ignore[assignment]
+    """One text, or a plain list of texts."""
 
     def texts(self) -> list[str]:
         """Take one text or a plain list."""
@@ -171,7 +194,10 @@ class HubPredictRequest(PredictRequest):
 
 
 class ServedClassifier(Served):
-    """One of ours, or one of fastText's."""
+    """A model that `fit` saved, or a fastText classifier.
+
+    Its text vectors are those of its dense members, such as `content`. fastText's have none.
+    """
 
     kind = "classifier"
     noun = "a classifier"
@@ -221,7 +247,7 @@ class ServedClassifier(Served):
         return self._vectors
 
     def describe(self) -> dict[str, object]:
-        """Give its labels, what it promises, and the width of any text vectors."""
+        """Give `id2label`, `label2id`, `multi_label`, any `promise`, and any vectors' `dim`."""
         labels = [str(label) for label in self._model.classes]
         return {
             "id2label": {str(column): label for column, label in enumerate(labels)},

@@ -95,14 +95,21 @@ class TextVectors:
 
 
 class EmbedRequest(RequestBody):
-    """Return a list with one vector for each text."""
+    """Return a list with one vector for each text. A text with no known word gets zeros."""
 
     inputs: SkipValidation[str | list[str]]
+    """One text, or a list of texts."""
     normalize: bool = True
+    """Scale each vector to length 1."""
     truncate: bool | None = None
+    """A static embedding model reads only the start of a long text. The log says so once, and
+    `/metrics` counts such texts. With false, the request gets a 413 instead."""
     truncation_direction: Literal["right", "Right"] = "right"
+    """Only the end of a text is ever cut."""
     dimensions: int | None = None
+    """Any number but the model's own is refused."""
     prompt_name: str | None = None
+    """Refused, because the prompt is chosen when the server starts."""
 
     def texts(self) -> list[str]:
         """Take one text or a list."""
@@ -122,12 +129,20 @@ class EmbedRequest(RequestBody):
 
 
 class OpenAiEmbedRequest(RequestBody):
-    """Return vectors of length 1, as OpenAI does. Any `model` is accepted."""
+    """Return vectors of length 1, as OpenAI does.
+
+    The answer has `object`, `model`, `usage` and `data`, which lists each text's `index` and
+    `embedding`. In `usage`, both `prompt_tokens` and `total_tokens` count the words between spaces.
+    """
 
     input: SkipValidation[str | list[str]]
+    """One text, or a list of texts. Token ids are refused."""
     model: str | None = None
+    """Any name. The answer repeats it."""
     encoding_format: Literal["float", "base64"] | None = None
+    """Give each vector as numbers, which is the default, or as little-endian float32 in base64."""
     dimensions: int | None = None
+    """Any number but the model's own is refused."""
 
     def texts(self) -> list[str]:
         """Take one text or a list, but not the ids of OpenAI's tokens."""
@@ -176,5 +191,5 @@ class ServedEncoder(Served):
         self.vectors = TextVectors(model, options, metrics)
 
     def describe(self) -> dict[str, object]:
-        """Give its method and its width."""
+        """Give its `method`, and `dim`, the width of its vectors."""
         return {"method": self.vectors.method, "dim": self.vectors.dim}

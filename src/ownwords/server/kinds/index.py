@@ -58,15 +58,29 @@ class _Searching:
 
 
 class SearchRequest(RequestBody):
-    """Return the best texts for a query, or those most `like` the one with an id."""
+    """Return the best texts for a query, or those most like the one with an id.
+
+    The answer is a list of hits, best first; a list of queries gets a list of such lists. A hit has
+    its `rank` from 1, the text's `id`, its `row` from 0, the `score`, the passage that matched as
+    `text`, and the row's other `columns`.
+    """
 
     query: SkipValidation[str | list[str] | None] = Field(
         None, validation_alias=AliasChoices("query", "inputs")
     )
+    """One query, or a list of them. It may also be named `inputs`."""
     like: str | int | None = None
-    top_k: int = Field(10, ge=1)
+    """The id of a text in the index, in place of a query."""
+    top_k: int = Field(
+        10,
+        ge=1,
+        description=f"The most hits for a query. A request may ask for {MAX_RESULTS:,} in all.",
+    )
     vector_weight: float | None = Field(None, ge=0, le=1)
+    """The vectors' share of a score: 0 is keywords only. By default, the index's own."""
     excerpts: bool = False
+    """Give each hit an `excerpt`: a list of pieces of text, of which every second one is a word
+    that matched."""
 
     def texts(self) -> list[str]:
         """Take one query, a list of them, or one id."""
@@ -112,7 +126,11 @@ class ServedIndex(Served):
         excerpt(index.keywords.terms, *SAMPLE_TEXTS)
 
     def describe(self) -> dict[str, object]:
-        """Give its size, and how it reads a query."""
+        """Give its numbers of `texts` and `passages`, and its `columns` and `language`.
+
+        `method` is the encoder's, `vector_weight` is the default, `exact` is false where a graph
+        finds the nearest vectors, and `max_results` is the limit for one request.
+        """
         index, vectors = self.index, self.index.vectors
         return {
             "texts": len(index),
