@@ -12,7 +12,7 @@ from ownwords.classify.training.choosing import choose_candidates
 from ownwords.classify.training.data import TrainingData
 from ownwords.classify.training.options import ClassifierOptions
 from ownwords.classify.training.targets import Targets
-from ownwords.jobs.offering import read_inputs
+from ownwords.jobs.classify.offering import read_inputs
 from ownwords.runtime.batches import batches
 from ownwords.runtime.runs import Run
 from ownwords.runtime.threads import computing

@@ -45,7 +45,7 @@ def ours(draw: Draw, folder: Path, max_size: float | None = None) -> dict[str, A
 
 
 def not_rounded(draw: Draw, folder: Path) -> dict[str, Any]:
-    with mock.patch("ownwords.selection.refit._LARGE", inf):
+    with mock.patch("ownwords.selection.winner.refit._LARGE", inf):
         return ours(draw, folder)
 
 

@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 import ownwords
 from ownwords.classify.classifier import Classifier
 from ownwords.jobs.add_columns import TableOptions, add_columns
-from ownwords.jobs.predict import PredictTableOptions, predict_table
+from ownwords.jobs.classify.predict import PredictTableOptions, predict_table
 from ownwords.runtime.batches import batches
 from ownwords.runtime.threads import SERIAL
 from ownwords.text import _scan

@@ -13,12 +13,12 @@ from draws import Draw, split
 from harness import kept, parser, print_table, read_lines, read_rows
 
 import ownwords
-from ownwords.jobs.suggest import PoolOptions, open_pool
+from ownwords.jobs.labelling.suggest import PoolOptions, open_pool
 from ownwords.labelling.answers import Answers
 from ownwords.labelling.choosing import random_rows_among
 from ownwords.labelling.pool import Pool
 from ownwords.labelling.snapshot import Snapshot
-from ownwords.selection.validation import FEWEST_RANDOM_ROWS
+from ownwords.selection.splitting.validation import FEWEST_RANDOM_ROWS
 
 SETS = {
     "banking77": "Banking queries, 77 classes",

@@ -16,7 +16,7 @@ import ownwords
 SOURCE = Path(ownwords.__file__).parent
 FIXTURES = Path(__file__).parent / "fixtures" / "format-1"
 TRAINING = re.compile(
-    r"ownwords\.(selection|experiments|report|jobs\.fit|nets\.objectives\.(?!base))"
+    r"ownwords\.(selection|experiments|report|jobs\.classify\.fit|nets\.objectives\.(?!base))"
     r"|ownwords\..*(training|kneser_ney)|jinja2"
 )
 
@@ -51,7 +51,7 @@ def test_only_the_command_line_spells_flags(trees):
     """Elsewhere `runtime.naming.option` names an option as the caller would."""
     spelled = []
     listing = "runtime/methods.py", "runtime/naming.py"
-    of_other_programs = "runtime/dask_mapper.py", "jobs/demo_data.py"
+    of_other_programs = "runtime/dask_mapper.py", "jobs/classify/demo_data.py"
     for path, tree in trees:
         if path.startswith("cli/") or path in listing + of_other_programs:
             continue

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any
 from ownwords.runtime.old_modules import serve_old_modules
 
 if TYPE_CHECKING:
-    from ownwords.api.auditing import Audit, audit
     from ownwords.api.classifier import TextClassifier
     from ownwords.api.comparison import Comparison, compare
     from ownwords.api.embedder import TextEmbedder
     from ownwords.api.encoder import TextEncoder
-    from ownwords.api.labelling_page import label
+    from ownwords.api.explore.matching import Duplicates, duplicates, similarity
+    from ownwords.api.explore.searching import SearchIndex
+    from ownwords.api.explore.topics import Topics, topics
+    from ownwords.api.labelling.auditing import Audit, audit
+    from ownwords.api.labelling.labelling_page import label
+    from ownwords.api.labelling.suggesting import Suggester
     from ownwords.api.language_comparison import compare_language_models
     from ownwords.api.language_model import LanguageModel
     from ownwords.api.loading import load
-    from ownwords.api.matching import Duplicates, duplicates, similarity
     from ownwords.api.probing import probe, senses
-    from ownwords.api.searching import SearchIndex
     from ownwords.api.serving import Server, serve
-    from ownwords.api.suggesting import Suggester
-    from ownwords.api.topics import Topics, topics
     from ownwords.api.trainers import CBOW, Doc2VecC, GloVe, SkipGram, Subword
     from ownwords.api.vectors import (
         adapt_vectors,
@@ -73,14 +73,14 @@ __all__ = [
 ]
 
 _HOMES = {
-    "SearchIndex": "api.searching",
-    "Suggester": "api.suggesting",
-    **dict.fromkeys(["Audit", "audit"], "api.auditing"),
+    "SearchIndex": "api.explore.searching",
+    "Suggester": "api.labelling.suggesting",
+    **dict.fromkeys(["Audit", "audit"], "api.labelling.auditing"),
     **dict.fromkeys(["Comparison", "compare"], "api.comparison"),
     **dict.fromkeys(["CBOW", "Doc2VecC", "GloVe", "SkipGram", "Subword"], "api.trainers"),
-    **dict.fromkeys(["Duplicates", "duplicates", "similarity"], "api.matching"),
+    **dict.fromkeys(["Duplicates", "duplicates", "similarity"], "api.explore.matching"),
     **dict.fromkeys(["probe", "senses"], "api.probing"),
-    **dict.fromkeys(["Topics", "topics"], "api.topics"),
+    **dict.fromkeys(["Topics", "topics"], "api.explore.topics"),
     **dict.fromkeys(["Server", "serve"], "api.serving"),
     **dict.fromkeys(
         [
@@ -99,7 +99,7 @@ _HOMES = {
     "TextEncoder": "api.encoder",
     "WordVectors": "vectors.word_vectors",
     "compare_language_models": "api.language_comparison",
-    "label": "api.labelling_page",
+    "label": "api.labelling.labelling_page",
     "load": "api.loading",
 }
 

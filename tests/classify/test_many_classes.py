@@ -4,7 +4,7 @@ from ownwords import TextClassifier
 from ownwords.api.base import unwrapped
 from ownwords.classify.training.targets import Targets
 from ownwords.selection import ranking
-from ownwords.selection.splits import cross_validation
+from ownwords.selection.splitting.splits import cross_validation
 from ownwords.storage.digests import digest
 
 

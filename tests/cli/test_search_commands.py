@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import ownwords
-from ownwords.jobs import index as job
+from ownwords.jobs.explore import index as job
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 HEADER = ["ticket", "title", "body", "score"]

@@ -15,7 +15,7 @@ from ownwords.explore.topics.naming import names_for
 from ownwords.explore.topics.passages import best_passage
 from ownwords.explore.topics.placing import PretrainedVectors, Sample, SampleTopics
 from ownwords.explore.topics.scores import WordModel
-from ownwords.jobs import topics as job
+from ownwords.jobs.explore import topics as job
 from ownwords.jobs.piles import learn_encoder
 from ownwords.runtime.runs import Run
 from ownwords.runtime.threads import SERIAL

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import ownwords
-from ownwords.jobs.suggest import PoolOptions, open_pool
+from ownwords.jobs.labelling.suggest import PoolOptions, open_pool
 from ownwords.labelling import pool as pools
 from ownwords.labelling.answers import Answers
 from ownwords.labelling.covering import best_cover, weighted_sample

@@ -14,9 +14,9 @@ import pytest
 
 import ownwords
 from ownwords.cli.main import app
-from ownwords.jobs import demo_data as docstrings
+from ownwords.jobs.classify import demo_data as docstrings
 from ownwords.nets.training import loop
-from ownwords.selection.splits import repeated_splits
+from ownwords.selection.splitting.splits import repeated_splits
 from ownwords.storage.hub import files_of
 
 pytestmark = pytest.mark.slow
@@ -113,7 +113,7 @@ def one_trial(monkeypatch):
     def first_split(targets, trials, piles, seed):
         return repeated_splits(targets, 1, piles, seed)
 
-    monkeypatch.setattr("ownwords.selection.validation.repeated_splits", first_split)
+    monkeypatch.setattr("ownwords.selection.splitting.validation.repeated_splits", first_split)
 
 
 @pytest.fixture(autouse=True)

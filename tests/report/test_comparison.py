@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from ownwords.classify.costs import MistakeCosts
-from ownwords.classify.evaluation import answer_figures
+from ownwords.classify.deciding.costs import MistakeCosts
+from ownwords.classify.evaluating.evaluation import answer_figures
 from ownwords.report.comparison import drafted_report, write_report
 from ownwords.report.folder import check_report_folder, remove_report
 from ownwords.report.parts.learning import epochs

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ownwords.classify.examples import Examples
-from ownwords.jobs.compare import CompareOptions, compare
+from ownwords.jobs.classify.compare import CompareOptions, compare
 from ownwords.report.comparison import write_report
 from ownwords.report.privacy import without_examples
 from ownwords.vectors.word_vectors import WordVectors

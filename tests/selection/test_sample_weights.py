@@ -14,17 +14,17 @@ from ownwords.classify.training.choosing import choose_candidates
 from ownwords.classify.training.data import TrainingData
 from ownwords.classify.training.heads.logistic import Regression
 from ownwords.classify.training.targets import Targets
-from ownwords.jobs.compare import CompareOptions, compare
-from ownwords.jobs.fit import FitOptions, fit
-from ownwords.jobs.offering import read_inputs
+from ownwords.jobs.classify.compare import CompareOptions, compare
+from ownwords.jobs.classify.fit import FitOptions, fit
+from ownwords.jobs.classify.offering import read_inputs
 from ownwords.runtime.methods import find_method
 from ownwords.runtime.runs import Run
 from ownwords.runtime.threads import SERIAL
 from ownwords.selection.assessment import Assessment
-from ownwords.selection.results import evidence_of
-from ownwords.selection.splits import cross_validation
+from ownwords.selection.splitting.splits import cross_validation
 from ownwords.selection.store import Store
 from ownwords.selection.study import Study
+from ownwords.selection.summary.results import evidence_of
 from ownwords.storage.digests import digest
 from ownwords.text.tokenizer import Tokenizer
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ownwords
-from ownwords.classify.policy import Policy
+from ownwords.classify.deciding.policy import Policy
 from ownwords.server import batching
 
 FIELDS = "inputs input top_k precision explain parameters normalize truncate dimensions model"

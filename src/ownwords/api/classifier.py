@@ -18,7 +18,7 @@ from ownwords.runtime.errors import InputError
 from ownwords.tables.columns import as_texts
 
 if TYPE_CHECKING:
-    from ownwords.jobs.fit import Fitted
+    from ownwords.jobs.classify.fit import Fitted
 
 logger = logging.getLogger(__name__)
 
@@ -211,7 +211,8 @@ class TextClassifier(_FittedClassifier):
             Why each row was labelled, as `Suggester.reasons` has it. Scores and promises then
             rest on the rows that were drawn at random.
         """
-        from ownwords.jobs import fit as job  # A loaded model imports none of the training.
+        # A loaded model imports none of the training.
+        from ownwords.jobs.classify import fit as job
 
         options = job.FitOptions(
             method=self.method,

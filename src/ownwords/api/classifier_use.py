@@ -13,15 +13,15 @@ from sklearn.utils.validation import check_is_fitted
 from ownwords.api.base import TextEstimator
 from ownwords.api.frames import index_of, texts_in
 from ownwords.api.inputs import examples_of, label_options
-from ownwords.classify.costs import GivenWeights
-from ownwords.classify.evaluation import Evaluation
-from ownwords.classify.policy import Policy
-from ownwords.classify.precision import Promise, checked_precision
+from ownwords.classify.deciding.costs import GivenWeights
+from ownwords.classify.deciding.policy import Policy
+from ownwords.classify.deciding.precision import Promise, checked_precision
+from ownwords.classify.evaluating.evaluation import Evaluation
 from ownwords.classify.predictions import Predictions
 from ownwords.classify.predictors import Predictor
-from ownwords.jobs.evaluate import EvaluateOptions, evaluate
-from ownwords.jobs.examples import labels_as_fitted
-from ownwords.jobs.predict import PredictOptions, predict, predict_columns
+from ownwords.jobs.classify.evaluate import EvaluateOptions, evaluate
+from ownwords.jobs.classify.examples import labels_as_fitted
+from ownwords.jobs.classify.predict import PredictOptions, predict, predict_columns
 from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
@@ -222,7 +222,7 @@ class _FittedClassifier(ClassifierMixin, TextEstimator):
         data = examples_of(X, y, reading=labels_as_fitted(model, given))
         if output is None:
             return evaluate(model, data, options)
-        from ownwords.jobs.evaluation_report import ReportFolder, evaluate_and_report
+        from ownwords.jobs.classify.evaluation_report import ReportFolder, evaluate_and_report
 
         return evaluate_and_report(model, data, options, ReportFolder(Path(output), examples))
 

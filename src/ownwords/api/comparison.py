@@ -6,10 +6,10 @@ from typing import Any
 
 from ownwords.api.base import each_unwrapped
 from ownwords.api.inputs import examples_of, label_options
-from ownwords.jobs import compare as job
+from ownwords.jobs.classify import compare as job
 from ownwords.report.comparison import write_report
 from ownwords.runtime.options import listed
-from ownwords.selection.results import Evidence
+from ownwords.selection.summary.results import Evidence
 
 
 class Comparison:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from ownwords.classify.examples import Examples, FittedColumns
-from ownwords.jobs.examples import labels_like
+from ownwords.jobs.classify.examples import labels_like
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.options import one_of
 from ownwords.tables.columns import as_label_cells, as_labels, as_texts, as_times, as_weights

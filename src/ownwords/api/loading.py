@@ -22,7 +22,7 @@ def load(path: str | Path) -> Any:
         fastText .bin or .ftz file.
     """
     if identify(path) is Kind.INDEX:
-        from ownwords.api.searching import SearchIndex
+        from ownwords.api.explore.searching import SearchIndex
 
         return SearchIndex._of(open_index(path))
     model = open_saved(path)

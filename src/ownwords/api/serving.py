@@ -2,7 +2,7 @@
 
 from ownwords.api.base import unwrapped
 from ownwords.api.embedder import TextEmbedder
-from ownwords.classify.costs import GivenWeights
+from ownwords.classify.deciding.costs import GivenWeights
 from ownwords.server import app
 from ownwords.server.options import ServeOptions
 from ownwords.server.runner import Server

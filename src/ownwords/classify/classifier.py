@@ -8,17 +8,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from ownwords.classify.class_words import WordSets
-from ownwords.classify.costs import checked_class_weights, weights_as_numbers
-from ownwords.classify.decisions import Decision
+from ownwords.classify.deciding.costs import checked_class_weights, weights_as_numbers
+from ownwords.classify.deciding.decisions import Decision
+from ownwords.classify.deciding.held_out_answers import HeldOutAnswers
 from ownwords.classify.examples import FittedColumns
 from ownwords.classify.explanations import explanations
-from ownwords.classify.familiarity import Familiarity
 from ownwords.classify.fused.model import BatchScores, FusedModel, can_fuse
-from ownwords.classify.held_out_answers import HeldOutAnswers
 from ownwords.classify.labels import Label
 from ownwords.classify.losses import KNOTS, shift_logits, to_probabilities
 from ownwords.classify.member import Member
+from ownwords.classify.novelty.class_words import WordSets
+from ownwords.classify.novelty.familiarity import Familiarity
 from ownwords.classify.predictions import Predictions
 from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.runs import check_device

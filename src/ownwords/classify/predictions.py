@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from ownwords.classify.decisions import Decision
+from ownwords.classify.deciding.decisions import Decision
 from ownwords.classify.explanations import Explanation
 from ownwords.classify.labels import Label
 from ownwords.runtime.arrays import Array, Floats, Ints

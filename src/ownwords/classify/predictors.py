@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol, Self
 
-from ownwords.classify.decisions import Decision
+from ownwords.classify.deciding.decisions import Decision
 from ownwords.classify.examples import FittedColumns
 from ownwords.classify.labels import Label
 from ownwords.classify.predictions import Predictions

@@ -61,7 +61,7 @@ def audit(
     multi_label
         Whether a text may have several labels, or none. By default, yes if some row has several.
     """
-    from ownwords.jobs import audit as job
+    from ownwords.jobs.labelling import audit as job
 
     options = job.AuditOptions(
         output=output,
@@ -80,7 +80,7 @@ def audit(
 
 
 def _show(findings: "AuditFindings", output: Path) -> None:
-    from ownwords.classify.mistakes import shortened
+    from ownwords.classify.evaluating.mistakes import shortened
     from ownwords.report.tables import label_cell
 
     say(findings.results["verdict"])

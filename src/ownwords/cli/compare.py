@@ -58,7 +58,7 @@ def compare(
     study
         Run the study of learned, frozen and fine-tuned embeddings, on one --vectors.
     """
-    from ownwords.jobs import compare as job
+    from ownwords.jobs.classify import compare as job
 
     options = job.CompareOptions(
         **choices.keywords(),

@@ -11,9 +11,9 @@ from ownwords.cli.terminal import answer, reporting, say, shell_command
 from ownwords.tables.options import INFER
 
 if TYPE_CHECKING:
-    from ownwords.classify.evaluation import Evaluation
-    from ownwords.jobs.demo import DemoOptions
-    from ownwords.selection.results import ComparisonResults
+    from ownwords.classify.evaluating.evaluation import Evaluation
+    from ownwords.jobs.classify.demo import DemoOptions
+    from ownwords.selection.summary.results import ComparisonResults
 
 
 def _show(folder: Path, results: "ComparisonResults", evaluation: "Evaluation") -> None:
@@ -37,8 +37,8 @@ def _show(folder: Path, results: "ComparisonResults", evaluation: "Evaluation") 
 
 
 def _label(options: "DemoOptions", port: int, *, quiet: bool, json: bool) -> None:
-    from ownwords.jobs.demo import write_pile
-    from ownwords.jobs.label import SessionOptions
+    from ownwords.jobs.classify.demo import write_pile
+    from ownwords.jobs.labelling.label import SessionOptions
 
     with reporting(quiet):
         texts, classes = write_pile(options)
@@ -77,7 +77,7 @@ def demo(
     port
         That page's port, by default 8100; 0 takes any free one.
     """
-    from ownwords.jobs import demo as job
+    from ownwords.jobs.classify import demo as job
 
     options = job.DemoOptions(output=output, seed=seed, threads=threads, command=command_line())
     if label:

@@ -11,7 +11,7 @@ from ownwords.cli.options import INFERRED, Json, OptionalOutput, Quiet, Reading,
 from ownwords.cli.terminal import answer, reporting, say, shell_command, show_table
 
 if TYPE_CHECKING:
-    from ownwords.jobs.duplicates import DuplicatesSummary
+    from ownwords.jobs.explore.duplicates import DuplicatesSummary
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ def duplicates(
     escape_formulas
         Put ' before CSV cells that a spreadsheet would run as formulas.
     """
-    from ownwords.jobs.duplicates import DuplicatesTableOptions, duplicates_table
+    from ownwords.jobs.explore.duplicates import DuplicatesTableOptions, duplicates_table
 
     options = DuplicatesTableOptions(
         against=against,
@@ -90,7 +90,7 @@ def _counts(found: "DuplicatesSummary", against: str | None) -> str:
 def _show(
     found: "DuplicatesSummary", against: str | None, output: Path | None, unique: Path | None
 ) -> None:
-    from ownwords.classify.mistakes import shortened
+    from ownwords.classify.evaluating.mistakes import shortened
 
     say(_counts(found, against))
     if found.least_alike:

@@ -50,8 +50,8 @@ def evaluate(
     against
         An older model. Shows what was fixed, what broke, and whether the difference is real.
     """
-    from ownwords.jobs import evaluate as job
-    from ownwords.jobs.examples import LabelledFiles
+    from ownwords.jobs.classify import evaluate as job
+    from ownwords.jobs.classify.examples import LabelledFiles
 
     files = LabelledFiles(data, labelling.options(reading))
     options = job.EvaluateOptions(against=against, threads=threads, device=device)
@@ -59,7 +59,7 @@ def evaluate(
         if output is None:
             evaluation = job.evaluate(model, files, options)
         else:
-            from ownwords.jobs.evaluation_report import ReportFolder, evaluate_and_report
+            from ownwords.jobs.classify.evaluation_report import ReportFolder, evaluate_and_report
 
             folder = ReportFolder(output, quote_texts=not no_examples, command=command_line())
             evaluation = evaluate_and_report(model, files, options, folder)

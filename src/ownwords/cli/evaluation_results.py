@@ -6,16 +6,16 @@ from ownwords.cli.terminal import say, show_table
 from ownwords.runtime.wording import percent
 
 if TYPE_CHECKING:
-    from ownwords.classify.changes import Changes
-    from ownwords.classify.evaluation import Evaluation
+    from ownwords.classify.evaluating.changes import Changes
+    from ownwords.classify.evaluating.evaluation import Evaluation
 
 _WORSE_CLASSES = 5
 
 
 def show_evaluation(evaluation: "Evaluation") -> None:
     """Print the overall scores, each class's, the commonest confusions, and what changed."""
-    from ownwords.classify.evaluation_sentences import headlines
-    from ownwords.classify.reliability import reliability_sentence
+    from ownwords.classify.evaluating.evaluation_sentences import headlines
+    from ownwords.classify.evaluating.reliability import reliability_sentence
 
     say(*headlines(evaluation))
     if evaluation["reliability"]:
@@ -37,7 +37,7 @@ def show_evaluation(evaluation: "Evaluation") -> None:
 
 
 def _show_changes(changes: "Changes") -> None:
-    from ownwords.classify.evaluation_sentences import changes_sentences
+    from ownwords.classify.evaluating.evaluation_sentences import changes_sentences
 
     worse = [row for row in changes["classes"] if row["broke"] > row["fixed"]][:_WORSE_CLASSES]
     if worse:

@@ -62,7 +62,7 @@ def fit(
         Prune and round the model until its folder holds at most this many megabytes, and say what
         that cost.
     """
-    from ownwords.jobs import fit as job
+    from ownwords.jobs.classify import fit as job
 
     options = job.FitOptions(
         **choices.keywords(),

@@ -16,7 +16,7 @@ from ownwords.runtime.errors import InputError
 from ownwords.vectors.plan import Start, Update
 
 if TYPE_CHECKING:
-    from ownwords.jobs.examples import LabelledFiles
+    from ownwords.jobs.classify.examples import LabelledFiles
 
 Data = Annotated[
     Source,
@@ -105,7 +105,7 @@ class Choices:
 
     def files(self, data: str, reading: Reading, labelling: Labelling) -> "LabelledFiles":
         """Return the files to learn from."""
-        from ownwords.jobs.examples import LabelledFiles
+        from ownwords.jobs.classify.examples import LabelledFiles
 
         options = replace(
             labelling.options(reading), group=self.group, weight=self.weight, time=self.time

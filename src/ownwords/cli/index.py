@@ -18,7 +18,7 @@ from ownwords.cli.options import (
 from ownwords.cli.terminal import answer, reporting, say, shell_command
 
 if TYPE_CHECKING:
-    from ownwords.jobs.index import IndexSummary
+    from ownwords.jobs.explore.index import IndexSummary
 
 
 def index(
@@ -61,7 +61,7 @@ def index(
     language
         The language to stem words in, such as german, or none. By default, told from the texts.
     """
-    from ownwords.jobs.index import IndexTableOptions, index_table
+    from ownwords.jobs.explore.index import IndexTableOptions, index_table
 
     options = IndexTableOptions(
         output=output,

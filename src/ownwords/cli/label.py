@@ -27,7 +27,7 @@ from ownwords.cli.serve import run_until_stopped
 from ownwords.cli.terminal import reporting, say, shell_command
 
 if TYPE_CHECKING:
-    from ownwords.jobs.label import SessionOptions
+    from ownwords.jobs.labelling.label import SessionOptions
     from ownwords.tables.options import ReadOptions
 
 HOST, PORT = "127.0.0.1", 8100
@@ -73,7 +73,7 @@ def label(
     port
         The port to listen on, by default 8100; 0 takes any free one.
     """
-    from ownwords.jobs.label import SessionOptions
+    from ownwords.jobs.labelling.label import SessionOptions
 
     options = SessionOptions(
         output=output,
@@ -101,7 +101,7 @@ def show_page(
     json: bool,
 ) -> None:
     """Run the labelling page until it is stopped, and then name the next step."""
-    from ownwords.jobs.examples import LabelledFiles
+    from ownwords.jobs.classify.examples import LabelledFiles
     from ownwords.runtime.threads import one_blas_thread
     from ownwords.server.label.app import start_labelling
     from ownwords.storage.folder import MANIFEST

@@ -69,7 +69,7 @@ def predict(
     escape_formulas
         Put ' before CSV cells that a spreadsheet would run as formulas.
     """
-    from ownwords.jobs.predict import PredictTableOptions, predict_table
+    from ownwords.jobs.classify.predict import PredictTableOptions, predict_table
 
     options = PredictTableOptions(
         precision=precision,

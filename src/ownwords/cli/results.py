@@ -7,9 +7,9 @@ from ownwords.cli.terminal import answer, say, show_table
 from ownwords.runtime.wording import percent
 
 if TYPE_CHECKING:
-    from ownwords.classify.costs import CostFigures
-    from ownwords.selection.result_types import ClassProfiles
-    from ownwords.selection.results import ComparisonResults
+    from ownwords.classify.deciding.costs import CostFigures
+    from ownwords.selection.summary.result_types import ClassProfiles
+    from ownwords.selection.summary.results import ComparisonResults
 
 _QUOTING = ("map", "mistakes", "coverage", "profiles")
 _SUGGESTED = 0.95  # The precision that `fit` mentions unasked.
@@ -95,7 +95,7 @@ def answer_comparison(
 
 def _promise_lines(results: "ComparisonResults") -> list[str]:
     """Say what the precision that was asked for costs, or else point to one that is of use."""
-    from ownwords.classify.precision import promise_sentence
+    from ownwords.classify.deciding.precision import promise_sentence
 
     if promise := results.get("promise"):
         if promise["threshold"] is None:
@@ -113,7 +113,7 @@ def _percent(share: float) -> str:
 
 
 def _show_ranking(results: "ComparisonResults") -> None:
-    from ownwords.classify.metrics import METRIC_NAMES
+    from ownwords.classify.evaluating.metrics import METRIC_NAMES
 
     ranked = sorted(results["candidates"], key=lambda candidate: -candidate["score"])
     second = "macro_f1" if results["metric"] in _BESIDE_MACRO_F1 else "accuracy"
@@ -136,7 +136,7 @@ def _show_ranking(results: "ComparisonResults") -> None:
 
 def _show_profiles(profiles: "ClassProfiles", quotes_texts: bool) -> None:
     """Show the largest classes, each with its share, some words and its most typical text."""
-    from ownwords.classify.mistakes import shortened
+    from ownwords.classify.evaluating.mistakes import shortened
 
     columns = 4 if quotes_texts else 2
     rows = [

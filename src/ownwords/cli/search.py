@@ -60,7 +60,7 @@ def search(
     escape_formulas
         Put ' before CSV cells that a spreadsheet would run as formulas.
     """
-    from ownwords.jobs import search as job
+    from ownwords.jobs.explore import search as job
     from ownwords.tables.cells import counted
 
     options = job.SearchTableOptions(

@@ -57,7 +57,7 @@ def similarity(
     escape_formulas
         Put ' before CSV cells that a spreadsheet would run as formulas.
     """
-    from ownwords.jobs.similarity import SimilarityTableOptions, similarity_table
+    from ownwords.jobs.explore.similarity import SimilarityTableOptions, similarity_table
 
     options = SimilarityTableOptions(
         lexical=lexical,

@@ -22,7 +22,7 @@ from ownwords.cli.options import (
 from ownwords.cli.terminal import answer, reporting, say, shell_command
 
 if TYPE_CHECKING:
-    from ownwords.jobs.suggest import SuggestResults
+    from ownwords.jobs.labelling.suggest import SuggestResults
 
 
 def suggest(
@@ -63,7 +63,7 @@ def suggest(
     multi_label
         Whether a text may have several labels, or none. By default, yes if some row has several.
     """
-    from ownwords.jobs import suggest as job
+    from ownwords.jobs.labelling import suggest as job
 
     options = job.SuggestOptions(
         output=output,

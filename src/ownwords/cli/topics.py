@@ -50,7 +50,7 @@ def topics(
     prefix
         Put this before the new columns' names.
     """
-    from ownwords.jobs import topics as job
+    from ownwords.jobs.explore import topics as job
 
     options = job.TopicTableOptions(
         output=output,

@@ -10,8 +10,12 @@ from ownwords.classify.training.given import GivenVectors
 from ownwords.runtime.methods import find_method
 from ownwords.selection.assessment import Assessment
 from ownwords.selection.ranking import Ranking
-from ownwords.selection.result_types import ComparisonResults, MissingWordsStep, StudyResults
 from ownwords.selection.study import Study
+from ownwords.selection.summary.result_types import (
+    ComparisonResults,
+    MissingWordsStep,
+    StudyResults,
+)
 from ownwords.vectors.plan import EmbeddingPlan
 from ownwords.vectors.word_vectors import WordVectors
 

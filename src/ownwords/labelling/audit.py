@@ -7,7 +7,7 @@ from typing import cast, get_args
 
 import numpy as np
 
-from ownwords.classify.changes import rows_alike
+from ownwords.classify.evaluating.changes import rows_alike
 from ownwords.classify.labels import Label
 from ownwords.classify.training.methods.frozen import Frozen
 from ownwords.classify.training.targets import Targets

@@ -11,7 +11,7 @@ from ownwords.classify.training.targets import Targets
 from ownwords.labelling.audit_results import Kind
 from ownwords.labelling.doubts import Doubts
 from ownwords.runtime.arrays import Array, Floats, Ints
-from ownwords.selection.copies import SAME_TEXT, Copies, label_sets
+from ownwords.selection.splitting.copies import SAME_TEXT, Copies, label_sets
 from ownwords.text.documents import Documents
 from ownwords.text.ngrams import count_rows
 

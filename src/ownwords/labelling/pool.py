@@ -9,9 +9,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ownwords.classify.training.encoding import cache_for, encode_through
-from ownwords.classify.training.from_names import NameVectors, start_probabilities
 from ownwords.classify.training.given import GivenEncoder
-from ownwords.classify.training.neighbour_graph import NeighbourGraph
+from ownwords.classify.training.unlabelled.from_names import NameVectors, start_probabilities
+from ownwords.classify.training.unlabelled.neighbour_graph import NeighbourGraph
 from ownwords.encoders.training.content import ContentSettings, learn_content
 from ownwords.runtime.arrays import Array, Floats, Ints, runs_of
 from ownwords.runtime.errors import InputError

@@ -9,13 +9,13 @@ from ownwords.classify.training.calibration import Calibration, calibrate, unfit
 from ownwords.classify.training.class_names import class_text, names_can_help, with_names
 from ownwords.classify.training.heads.linear import LinearHead
 from ownwords.classify.training.heads.logistic import ROUGH_TOLERANCE, Regression
-from ownwords.classify.training.self_training import fit_with_guesses
 from ownwords.classify.training.targets import Targets
+from ownwords.classify.training.unlabelled.self_training import fit_with_guesses
 from ownwords.labelling.answers import Answers
 from ownwords.labelling.pool import Pool
 from ownwords.runtime.arrays import Array, Floats, Ints
 from ownwords.runtime.threads import SERIAL
-from ownwords.selection.splits import Split, every_fold
+from ownwords.selection.splitting.splits import Split, every_fold
 from ownwords.tables.classes import NamedClass
 
 _FEWEST_TO_HOLD_OUT = 10  # Separate texts.

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import get_args
 
-from ownwords.classify.mistakes import shortened
+from ownwords.classify.evaluating.mistakes import shortened
 from ownwords.labelling.audit import AuditFindings
 from ownwords.labelling.audit_results import Issue, Kind
 from ownwords.report.drafts import drafted_folder

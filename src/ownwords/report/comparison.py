@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ownwords.classify.metrics import METRIC_NAMES, METRICS
-from ownwords.classify.precision import promise_sentence
+from ownwords.classify.deciding.precision import promise_sentence
+from ownwords.classify.evaluating.metrics import METRIC_NAMES, METRICS
 from ownwords.explore.projection import project
 from ownwords.report.drafts import as_json, drafted_folder
 from ownwords.report.folder import check_report_folder
@@ -16,7 +16,7 @@ from ownwords.report.parts.answers import answer_parts
 from ownwords.report.parts.text_map import text_map
 from ownwords.report.privacy import without_examples
 from ownwords.runtime.arrays import Floats
-from ownwords.selection.result_types import ComparisonResults, MapPoint, MapSample
+from ownwords.selection.summary.result_types import ComparisonResults, MapPoint, MapSample
 
 
 @contextmanager

@@ -4,10 +4,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TypedDict
 
-from ownwords.classify.evaluation import Evaluation
-from ownwords.classify.evaluation_sentences import changes_sentences, headlines
+from ownwords.classify.evaluating.evaluation import Evaluation
+from ownwords.classify.evaluating.evaluation_sentences import changes_sentences, headlines
+from ownwords.classify.evaluating.mistakes import Mistake, shortened
 from ownwords.classify.labels import Label
-from ownwords.classify.mistakes import Mistake, shortened
 from ownwords.report.drafts import drafted_folder
 from ownwords.report.parts.answers import answer_parts
 from ownwords.report.tables import check_tables_folder, draft_table

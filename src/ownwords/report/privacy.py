@@ -3,7 +3,7 @@
 import re
 from copy import deepcopy
 
-from ownwords.selection.result_types import ComparisonResults, NamedCoverage
+from ownwords.selection.summary.result_types import ComparisonResults, NamedCoverage
 
 _LANGUAGE_WARNING = (
     "The vectors do not seem to fit the language of the texts. Use vectors for this language and "
@@ -15,7 +15,7 @@ _QUOTED = re.compile(r"""(?<!\w)['"].*['"]""", re.DOTALL)
 def without_examples(results: ComparisonResults) -> ComparisonResults:
     """Return a copy with the same layout, in which texts are null and lists of words are empty.
 
-    It takes results as `selection.results` makes them, or with the map laid out, or its own
+    It takes results as `selection.summary.results` makes them, or with the map laid out, or its own
     output. A report can be written from the copy, whose `examples` is False so that the page says
     what was left out.
     """

@@ -8,7 +8,7 @@ from ownwords.report.page import spelled_out, write_page
 from ownwords.report.parts import words
 from ownwords.report.parts.text_map import text_map
 from ownwords.runtime.arrays import Floats
-from ownwords.selection.result_types import MapPoint
+from ownwords.selection.summary.result_types import MapPoint
 
 _AROUND = 70  # Characters on each side of the word, in a dot's label.
 

@@ -11,8 +11,12 @@ from numba import njit
 # so a digest of the shared primitives in that name retires code compiled from older ones.
 _HERE = Path(__file__).parent
 _DIGEST = zlib.crc32(b"".join((_HERE / n).read_bytes() for n in ("kernels.py", "simd.py")))
-# Without Numba's runtime a kernel cannot allocate, and pays for no reference counting.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,  # Without Numba's runtime a kernel cannot allocate, and counts no references.
+    "no_cfunc_wrapper": True,  # No kernel is called from C, and the wrapper is slow to compile.
+}
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

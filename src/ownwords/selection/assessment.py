@@ -7,11 +7,11 @@ from typing import Self
 from ownwords.classify.training.candidates import Candidate
 from ownwords.selection.held_out import HeldOutScores, Outcome
 from ownwords.selection.ranking import VERY_FEW_LABELS, Ranking, outcomes_of
-from ownwords.selection.result_types import RankingRecord
-from ownwords.selection.splits import Split
+from ownwords.selection.splitting.splits import Split
 from ownwords.selection.study import Study
+from ownwords.selection.summary.result_types import RankingRecord
+from ownwords.selection.summary.unmeasured import nothing_held_out, without_scores
 from ownwords.selection.trials import Trial
-from ownwords.selection.unmeasured import nothing_held_out, without_scores
 
 
 @dataclass(frozen=True, eq=False)

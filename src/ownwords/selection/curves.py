@@ -13,11 +13,11 @@ from ownwords.runtime.wording import percent
 from ownwords.selection.assessment import Assessment
 from ownwords.selection.held_out import HeldOutScores
 from ownwords.selection.paired import interval
-from ownwords.selection.result_types import CurveSeries, LabelCurves
-from ownwords.selection.splits import Split, deal
+from ownwords.selection.splitting.splits import Split, deal
 from ownwords.selection.study import Study
+from ownwords.selection.summary.result_types import CurveSeries, LabelCurves
+from ownwords.selection.summary.verdict import BASELINE
 from ownwords.selection.trials import Trial
-from ownwords.selection.verdict import BASELINE
 
 _INNER_FOLDS = 3
 

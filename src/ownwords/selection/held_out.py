@@ -11,16 +11,21 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from ownwords.classify.costs import ClassWeights, MistakeCosts, ratings_of, weights_as_numbers
-from ownwords.classify.decisions import Decision
+from ownwords.classify.deciding.costs import (
+    ClassWeights,
+    MistakeCosts,
+    ratings_of,
+    weights_as_numbers,
+)
+from ownwords.classify.deciding.decisions import Decision
+from ownwords.classify.evaluating.metrics import BY_CLOSENESS, BY_COST
 from ownwords.classify.losses import log_loss, to_probabilities
-from ownwords.classify.metrics import BY_CLOSENESS, BY_COST
 from ownwords.classify.predictions import confidence_in
 from ownwords.classify.training.calibration import Calibration, calibrate
 from ownwords.classify.training.decision_tuning import tune_decision
 from ownwords.classify.training.targets import Targets
 from ownwords.runtime.arrays import Array, Floats, Ints
-from ownwords.selection.splits import FOLDS, Split, deal
+from ownwords.selection.splitting.splits import FOLDS, Split, deal
 from ownwords.selection.trials import Trial
 
 MAJORITY = "majority"

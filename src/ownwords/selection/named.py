@@ -12,10 +12,10 @@ from ownwords.classify.training.calibration import Calibration
 from ownwords.classify.training.candidates import Candidate
 from ownwords.classify.training.class_names import class_text, names_can_help
 from ownwords.classify.training.data import TrainingData
-from ownwords.classify.training.from_names import guess_from_matches
 from ownwords.classify.training.learner import Learner
-from ownwords.classify.training.name_matches import NameMatches
 from ownwords.classify.training.targets import MAX_CLASSES, Targets, in_order
+from ownwords.classify.training.unlabelled.from_names import guess_from_matches
+from ownwords.classify.training.unlabelled.name_matches import NameMatches
 from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ownwords.classify.costs import CostFigures, cost_figures
+from ownwords.classify.deciding.costs import CostFigures, cost_figures
 from ownwords.runtime.progress import task
 from ownwords.runtime.threads import SERIAL, Workers
 from ownwords.selection.held_out import HeldOutScores, Outcome
 from ownwords.selection.paired import Bootstrap, interval, score_interval
-from ownwords.selection.result_types import RankingRecord
+from ownwords.selection.summary.result_types import RankingRecord
 
 VERY_FEW_LABELS = 60
 _LARGEST_BLEND = 4

@@ -22,13 +22,18 @@ from ownwords.runtime.naming import option
 from ownwords.runtime.runs import Run
 from ownwords.runtime.threads import SERIAL, Workers, computing
 from ownwords.selection import named
-from ownwords.selection.copies import Copies
 from ownwords.selection.runner import State, TrialRunner, in_turn
-from ownwords.selection.splits import Split, check_groups, join_groups
+from ownwords.selection.splitting.copies import Copies
+from ownwords.selection.splitting.splits import Split, check_groups, join_groups
+from ownwords.selection.splitting.validation import (
+    NoRows,
+    Validation,
+    check_label_counts,
+    validation_for,
+)
 from ownwords.selection.store import Store
+from ownwords.selection.summary.verdict import data_warnings
 from ownwords.selection.trials import PreparedLearner, Trial, TrialJob, TrialOrder
-from ownwords.selection.validation import NoRows, Validation, check_label_counts, validation_for
-from ownwords.selection.verdict import data_warnings
 from ownwords.storage.digests import digest
 from ownwords.text.tokenizer import Tokenizer
 

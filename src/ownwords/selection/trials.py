@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ownwords.classify.classifier import Classifier
-from ownwords.classify.decisions import Decision
+from ownwords.classify.deciding.decisions import Decision
 from ownwords.classify.losses import to_probabilities
 from ownwords.classify.member import Member
 from ownwords.classify.training.learner import Learner
@@ -16,7 +16,7 @@ from ownwords.runtime.arrays import Floats
 from ownwords.runtime.batches import batches
 from ownwords.runtime.progress import listening
 from ownwords.runtime.threads import SERIAL, Workers
-from ownwords.selection.splits import Split
+from ownwords.selection.splitting.splits import Split
 from ownwords.storage.saved import State
 from ownwords.text.documents import Documents
 from ownwords.text.tokenizer import Tokenizer

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ownwords.classify.costs import GivenWeights
+from ownwords.classify.deciding.costs import GivenWeights
 from ownwords.jobs.embed import EmbedOptions
 
 MAX_BODY_BYTES = 4_000_000

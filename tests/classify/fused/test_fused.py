@@ -12,16 +12,16 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import ownwords
-from ownwords.classify.class_words import ClassWords, WordSets
 from ownwords.classify.classifier import Classifier
-from ownwords.classify.decisions import Decision
-from ownwords.classify.familiarity import Familiarity, Reference
+from ownwords.classify.deciding.decisions import Decision
 from ownwords.classify.fused.characters import entry_for
 from ownwords.classify.fused.layout import GROUP, IN_CONTEXT
 from ownwords.classify.fused.model import LONGEST_TEXT, can_fuse
 from ownwords.classify.labels import indicator
 from ownwords.classify.losses import KNOTS
 from ownwords.classify.member import Member
+from ownwords.classify.novelty.class_words import ClassWords, WordSets
+from ownwords.classify.novelty.familiarity import Familiarity, Reference
 from ownwords.encoders.bags.bag import Bag
 from ownwords.encoders.bags.content import ContentEncoder
 from ownwords.encoders.bags.spelling import SpellingEncoder

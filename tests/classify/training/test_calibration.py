@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import softmax
 
-from ownwords.classify.costs import MistakeCosts
+from ownwords.classify.deciding.costs import MistakeCosts
 from ownwords.classify.training.calibration import calibrate
 from ownwords.classify.training.targets import Targets
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from ownwords.classify.metrics import Tally
+from ownwords.classify.evaluating.metrics import Tally
 from ownwords.classify.training.decision_tuning import tune_decision
 from ownwords.classify.training.targets import Targets
 

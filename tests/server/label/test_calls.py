@@ -7,7 +7,8 @@ import threading
 import pytest
 
 import ownwords
-from ownwords.jobs import demo, label
+from ownwords.jobs.classify import demo
+from ownwords.jobs.labelling import label
 from ownwords.server.runner import Server
 
 pytestmark = pytest.mark.slow

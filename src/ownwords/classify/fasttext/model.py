@@ -7,7 +7,7 @@ from typing import NoReturn, Self
 
 import numpy as np
 
-from ownwords.classify.decisions import Decision
+from ownwords.classify.deciding.decisions import Decision
 from ownwords.classify.examples import FittedColumns
 from ownwords.classify.explanations import Explanation
 from ownwords.classify.fasttext.heads import head_for

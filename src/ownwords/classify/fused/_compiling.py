@@ -13,7 +13,7 @@ _BORROWED = (
     "vectors/parts/_subwords.py",
     "encoders/bags/spelling.py",
     "classify/losses.py",
-    "classify/class_words.py",
+    "classify/novelty/class_words.py",
 )
 _SOURCES = [*sorted(_HERE.glob("_*.py")), _HERE / "layout.py"]
 _SOURCES += [_HERE.parents[1] / name for name in _BORROWED]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ownwords.classify.class_words import HASH_MULTIPLIER
 from ownwords.classify.fused._features import number_of
 from ownwords.classify.fused.layout import Scratch, Wording
+from ownwords.classify.novelty.class_words import HASH_MULTIPLIER
 from ownwords.runtime.arrays import Bytes
 from ownwords.runtime.kernels import inline
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ownwords.classify.class_words import ClassWords
 from ownwords.classify.fused._features import enter_numbers, enter_words
 from ownwords.classify.fused._primitives import BUCKET
 from ownwords.classify.fused.characters import CHARACTERS
@@ -24,6 +23,7 @@ from ownwords.classify.fused.layout import (
     Wording,
 )
 from ownwords.classify.member import Member
+from ownwords.classify.novelty.class_words import ClassWords
 from ownwords.encoders.bags.bag import Bag
 from ownwords.encoders.bags.content import ContentEncoder
 from ownwords.encoders.bags.spelling import SpellingEncoder

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numba import typeof
 
-from ownwords.classify.class_words import ClassWords
 from ownwords.classify.fused import _predict
 from ownwords.classify.fused.building import (
     bag_of,
@@ -30,6 +29,7 @@ from ownwords.classify.fused.layout import (
     Wording,
 )
 from ownwords.classify.member import Member
+from ownwords.classify.novelty.class_words import ClassWords
 from ownwords.encoders.bags.spelling import SpellingEncoder
 from ownwords.runtime.arrays import Array, Bytes, Floats, read_only
 from ownwords.text.ngrams import Ngrams

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ownwords.classify.costs import ClassWeights, ratings_of
-from ownwords.classify.decisions import Decision
-from ownwords.classify.metrics import BY_CLOSENESS
+from ownwords.classify.deciding.costs import ClassWeights, ratings_of
+from ownwords.classify.deciding.decisions import Decision
+from ownwords.classify.evaluating.metrics import BY_CLOSENESS
 from ownwords.classify.training.targets import Targets
 from ownwords.runtime.arrays import Floats
 

@@ -6,9 +6,9 @@ from typing import ClassVar, Protocol, Self
 from ownwords.classify.member import Member
 from ownwords.classify.training.candidates import Candidate
 from ownwords.classify.training.data import TrainingData
-from ownwords.classify.training.from_names import NameVectors
 from ownwords.classify.training.given import Offered
 from ownwords.classify.training.targets import Targets
+from ownwords.classify.training.unlabelled.from_names import NameVectors
 from ownwords.runtime.arrays import Floats
 from ownwords.runtime.methods import Method
 from ownwords.runtime.runs import Run

@@ -7,8 +7,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ownwords.classify.costs import ClassWeights, GivenWeights, checked_class_weights, ratings_of
-from ownwords.classify.metrics import BY_CLOSENESS, BY_COST, METRICS
+from ownwords.classify.deciding.costs import (
+    ClassWeights,
+    GivenWeights,
+    checked_class_weights,
+    ratings_of,
+)
+from ownwords.classify.evaluating.metrics import BY_CLOSENESS, BY_COST, METRICS
 from ownwords.classify.training.targets import Targets
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option

@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from ownwords.classify.costs import MistakeCosts
+from ownwords.classify.deciding.costs import MistakeCosts
+from ownwords.classify.evaluating.metrics import Tally
 from ownwords.classify.labels import Label, indicator, parts_of
-from ownwords.classify.metrics import Tally
 from ownwords.runtime.arrays import Array, Floats, Ints
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option

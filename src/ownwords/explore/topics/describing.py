@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ownwords.classify.mistakes import shortened
+from ownwords.classify.evaluating.mistakes import shortened
 from ownwords.explore.projection import project
 from ownwords.explore.topics.naming import names_for
 from ownwords.explore.topics.passages import LENGTH, best_passage
 from ownwords.explore.topics.placing import Sample, SampleTopics
 from ownwords.explore.topics.results import Quote, Topic
 from ownwords.runtime.arrays import Array, Ints
-from ownwords.selection.result_types import MapPoint
+from ownwords.selection.summary.result_types import MapPoint
 from ownwords.text.key_phrases import key_phrases
 from ownwords.vectors.kmeans import membership
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ownwords.classify.mistakes import shortened
+from ownwords.classify.evaluating.mistakes import shortened
 
 LENGTH = 240  # Characters.
 _SEARCHED = 20_000  # Of a longer text, only the start.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, TypedDict
 
 from ownwords.runtime.arrays import Array, Ints
-from ownwords.selection.result_types import MapPoint
+from ownwords.selection.summary.result_types import MapPoint
 
 
 class Quote(TypedDict):

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ownwords.classify.evaluation import AnswerFigures
-from ownwords.classify.precision import PrecisionPoint
-from ownwords.classify.reliability import Reliability, reliability_sentence
+from ownwords.classify.deciding.precision import PrecisionPoint
+from ownwords.classify.evaluating.evaluation import AnswerFigures
+from ownwords.classify.evaluating.reliability import Reliability, reliability_sentence
 from ownwords.report.parts import words
 from ownwords.report.parts.axes import share_axis
 from ownwords.report.parts.charts import GREY, Chart, ChartPoint, ChartSeries, LineStyle

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
-from ownwords.classify.evaluation import AnswerFigures, ClassScores
+from ownwords.classify.evaluating.evaluation import AnswerFigures, ClassScores
 from ownwords.classify.labels import Label
 from ownwords.report.parts import words
 from ownwords.runtime.arrays import Array

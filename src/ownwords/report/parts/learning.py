@@ -14,7 +14,7 @@ from ownwords.report.parts.charts import (
     line_styles,
 )
 from ownwords.report.parts.ranking import RankedRow
-from ownwords.selection.result_types import LabelCurves, MissingWordsStep, StudyResults
+from ownwords.selection.summary.result_types import LabelCurves, MissingWordsStep, StudyResults
 
 Measure = Literal["accuracy", "macro_f1", "loss"]
 

@@ -6,7 +6,7 @@ from typing import Literal
 from ownwords.report.parts import words
 from ownwords.report.parts.axes import Axis, log_axis, share_axis
 from ownwords.report.parts.charts import Chart, ChartPoint, ChartSeries, LineStyle, heights
-from ownwords.selection.result_types import CandidateResult, ComparisonResults
+from ownwords.selection.summary.result_types import CandidateResult, ComparisonResults
 
 Status = Literal["winner", "level", "behind"]
 CostKey = Literal["training_seconds", "texts_per_second", "megabytes"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ownwords.report.parts import words
 from ownwords.report.parts.charts import COLOURS
-from ownwords.selection.result_types import MapPoint
+from ownwords.selection.summary.result_types import MapPoint
 
 _NO_LABEL = -1
 _PALE = "var(--pale)"

@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 from pydantic_core import to_json
 
 from ownwords.classify.classifier import Classifier
-from ownwords.classify.costs import GivenWeights
+from ownwords.classify.deciding.costs import GivenWeights
+from ownwords.classify.deciding.policy import Policy
 from ownwords.classify.fasttext.model import FastTextClassifier
-from ownwords.classify.policy import Policy
 from ownwords.classify.predictions import Predictions
 from ownwords.classify.predictors import Predictor
 from ownwords.runtime.arrays import Ints

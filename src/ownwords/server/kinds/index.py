@@ -10,7 +10,7 @@ from pydantic import AliasChoices, Field, SkipValidation
 
 from ownwords.explore.search.excerpts import excerpt
 from ownwords.explore.search.index import Hit, Index
-from ownwords.jobs.search import SearchOptions, checked_options, search, search_like
+from ownwords.jobs.explore.search import SearchOptions, checked_options, search, search_like
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import called_from, option
 from ownwords.server.errors import RequestError

@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from fastapi import FastAPI, Response
 
-from ownwords.jobs.examples import LabelledFiles
-from ownwords.jobs.label import LabellingJob, SessionOptions, open_labelling
+from ownwords.jobs.classify.examples import LabelledFiles
+from ownwords.jobs.labelling.label import LabellingJob, SessionOptions, open_labelling
 from ownwords.report.folder import PAGE
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import with_callers_names

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
-from ownwords.jobs.label import LabellingJob
+from ownwords.jobs.labelling.label import LabellingJob
 from ownwords.labelling.estimates import FEWEST_ROWS
 from ownwords.labelling.session.entries import SKIPPED, fingerprint, same_answer
 from ownwords.labelling.session.finding import for_review

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from ownwords.classify.training.self_training import (
+from ownwords.classify.training.targets import Targets, guess_weights
+from ownwords.classify.training.unlabelled.self_training import (
     guesses_from,
     sharpened,
     unlabelled_shares,
     with_shares,
 )
-from ownwords.classify.training.targets import Targets, guess_weights
 from ownwords.encoders.bags.products import multiply
 from ownwords.runtime.arrays import Floats, aligned_copy
 from ownwords.runtime.threads import Workers

@@ -8,12 +8,15 @@ from ownwords.classify.member import Member
 from ownwords.classify.training.candidates import Candidate
 from ownwords.classify.training.class_names import classes_to_name, names_can_help, with_names
 from ownwords.classify.training.data import TrainingData
-from ownwords.classify.training.from_names import NameVectors
 from ownwords.classify.training.heads.logistic import Regression, choose_strength
 from ownwords.classify.training.learner import Learner, Watch
-from ownwords.classify.training.neighbour_graph import NeighbourGraph
-from ownwords.classify.training.self_training import fit_with_guesses, strength_for_guessing
 from ownwords.classify.training.targets import Targets
+from ownwords.classify.training.unlabelled.from_names import NameVectors
+from ownwords.classify.training.unlabelled.neighbour_graph import NeighbourGraph
+from ownwords.classify.training.unlabelled.self_training import (
+    fit_with_guesses,
+    strength_for_guessing,
+)
 from ownwords.encoders.base import Encoder, encode_or_recall
 from ownwords.runtime.runs import Run
 from ownwords.runtime.threads import Workers

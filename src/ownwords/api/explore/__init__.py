@@ -1,0 +1,1 @@
+"""The public names that need no labels: search, topics, similarity and duplicates."""

@@ -1,0 +1,1 @@
+"""The public names that get labels, and check them."""

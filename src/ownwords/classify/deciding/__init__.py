@@ -1,0 +1,1 @@
+"""From probabilities to answers: class weights, costs, abstaining and promised precision."""

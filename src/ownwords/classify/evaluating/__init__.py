@@ -1,0 +1,1 @@
+"""Scoring a classifier's answers against the true labels."""

@@ -1,0 +1,1 @@
+"""Noticing texts that are unlike those that a classifier learned from."""

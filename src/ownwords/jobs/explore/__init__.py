@@ -1,0 +1,1 @@
+"""The jobs that need no labels: search, topics, similarity and duplicates."""

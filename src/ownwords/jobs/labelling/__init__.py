@@ -1,0 +1,1 @@
+"""The jobs that get labels, and check them."""

@@ -1,0 +1,1 @@
+"""Which labelled rows train a candidate, and which score it."""

@@ -1,0 +1,1 @@
+"""What `fit` and `compare` tell the user: the results, the verdict and advice."""

@@ -1,0 +1,1 @@
+"""From the winning candidate to the model that is saved."""
