@@ -17,7 +17,7 @@ SOURCE = Path(ownwords.__file__).parent
 FIXTURES = Path(__file__).parent / "fixtures" / "format-1"
 TRAINING = re.compile(
     r"ownwords\.(selection|experiments|report|jobs\.classify\.fit|nets\.objectives\.(?!base))"
-    r"|ownwords\..*(training|kneser_ney)|jinja2"
+    r"|ownwords\..*training|jinja2"
 )
 
 

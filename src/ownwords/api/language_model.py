@@ -1,6 +1,6 @@
 """Language models: train one or open one, then score, complete and mix."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -26,7 +26,7 @@ class LanguageModel(TextEstimator):
     """An LSTM or an n-gram model of your texts, as `ownwords lm train` makes them.
 
     An option left at None takes the method's default, and one that the method lacks is refused.
-    The n-gram model has only `order`, `tokenizer`, `max_words` and `min_count`.
+    The n-gram model has only `order`, `prune`, `memory`, `tokenizer`, `max_words` and `min_count`.
 
     Parameters
     ----------
@@ -34,6 +34,12 @@ class LanguageModel(TextEstimator):
         "lstm", which needs PyTorch, or "ngram".
     order
         The longest n-gram, from 1 to 20 (5).
+    prune
+        Drop the n-grams that occur at most this often: a count for each order, of which the last
+        serves all higher ones. [0, 0, 1] drops those of three or more tokens that occur once.
+    memory
+        The gigabytes that n-grams may fill during `fit`; the rest go to temporary files. By
+        default, a quarter of the machine's memory.
     size
         The LSTM's shape and training: "small" (the default) suits a CPU, "medium" a GPU, and
         "paper" is the published one.
@@ -96,6 +102,8 @@ class LanguageModel(TextEstimator):
         method: str = "lstm",
         *,
         order: int | None = None,
+        prune: int | Sequence[int] | None = None,
+        memory: float | None = None,
         size: str | None = None,
         dim: int | None = None,
         epochs: int | None = None,
@@ -121,6 +129,8 @@ class LanguageModel(TextEstimator):
     ) -> None:
         self.method = method
         self.order = order
+        self.prune = prune
+        self.memory = memory
         self.size = size
         self.dim = dim
         self.epochs = epochs
@@ -173,6 +183,8 @@ class LanguageModel(TextEstimator):
         options = LmTrainOptions(
             method=self.method,
             order=self.order,
+            prune=self.prune,
+            memory=self.memory,
             size=self.size,
             dim=self.dim,
             epochs=self.epochs,

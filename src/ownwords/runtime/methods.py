@@ -220,7 +220,7 @@ METHODS = (
     Method("lm", "lstm", "lm.lstm.training:LSTM",
            "the AWD-LSTM, with tables that are tied or not, pretrained or not; the default",
            "texts", extra="torch"),
-    Method("lm", "ngram", "lm.ngram.kneser_ney:NGRAM",
+    Method("lm", "ngram", "lm.ngram.training.kneser_ney:NGRAM",
            "interpolated modified Kneser-Ney: trains in seconds, and writes ARPA", "texts"),
 )
 # fmt: on

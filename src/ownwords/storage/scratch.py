@@ -1,11 +1,21 @@
 """Temporary files, and what is said when there is no room for them."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
 from ownwords.runtime.errors import InputError
+
+_ON_DISK = "/var/tmp"  # Many systems keep /tmp in memory, and never this folder.
+
+
+def open_scratch() -> IO[bytes]:
+    """Open a nameless file on disk. The system removes it, even if the process is killed."""
+    is_default = tempfile.gettempdir() == "/tmp" and not os.environ.get("TMPDIR")
+    folder = _ON_DISK if is_default and os.access(_ON_DISK, os.W_OK) else None
+    return tempfile.TemporaryFile(dir=folder)
 
 
 @contextmanager
@@ -30,7 +40,7 @@ def discard(file: IO[bytes]) -> None:
 def scratch_file() -> Iterator[IO[bytes]]:
     """Give a nameless temporary file, which vanishes after the block."""
     with scratch_space():
-        file = tempfile.TemporaryFile()  # noqa: SIM115
+        file = open_scratch()
     try:
         yield file
     finally:

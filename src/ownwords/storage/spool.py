@@ -1,7 +1,6 @@
 """Streams that are needed again, kept in a temporary file."""
 
 import json
-import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from numpy.typing import DTypeLike
 
 from ownwords.runtime.arrays import Array, read_only
 from ownwords.storage.digests import digest
-from ownwords.storage.scratch import discard, scratch_file, scratch_space
+from ownwords.storage.scratch import discard, open_scratch, scratch_file, scratch_space
 
 MEMORY_LIMIT = 128 << 20
 _PIECE = 1 << 22
@@ -46,7 +45,7 @@ class Spool:
             return
         with scratch_space():
             if self._file is None:
-                self._file = tempfile.TemporaryFile()  # noqa: SIM115
+                self._file = open_scratch()
                 weakref.finalize(self, discard, self._file)
             self._file.write(self._memory)
             self._file.flush()

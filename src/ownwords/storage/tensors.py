@@ -12,6 +12,8 @@ from typing import Any, BinaryIO, TypedDict
 
 import numpy as np
 
+from ownwords.runtime.memory import release_pages
+
 ALIGNMENT = 64
 PIECE_BYTES = 1 << 20
 
@@ -56,6 +58,7 @@ def serialise(arrays: Mapping[str, np.ndarray]) -> Iterator[bytes]:
         )
         for piece in pieces:
             yield piece.tobytes()
+            release_pages(array)
 
 
 def _rank(array: np.ndarray) -> tuple[bool, int, int]:

@@ -156,6 +156,6 @@ import sys
 from ownwords import LanguageModel
 LanguageModel.load({str(saved[0])!r}).mix(LanguageModel.load({str(saved[1])!r})).evaluate(["w1"])
 ours = [name for name in sys.modules if name.startswith("ownwords.")]
-assert not [name for name in ours if "training" in name or "kneser_ney" in name], ours
+assert not [name for name in ours if "training" in name], ours
 """
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -64,6 +64,25 @@ class LmTrainingFlags:
     softmax: Literal["full", "sampled"] | None = None
 
 
+@Parameter(name="*", group=Group("A large n-gram model", sort_key=1))
+@dataclass(frozen=True)
+class LmNgramFlags:
+    """By default every n-gram is kept.
+
+    Parameters
+    ----------
+    prune
+        Drop the n-grams that occur at most this often: a count for each order, the last for all
+        higher ones. 0 0 1 drops those of three or more tokens that occur once.
+    memory
+        The gigabytes that n-grams may fill; the rest go to temporary files. By default, a quarter
+        of the machine's memory.
+    """
+
+    prune: Annotated[tuple[int, ...], Parameter(consume_multiple=True)] = ()
+    memory: float | None = None
+
+
 @Parameter(name="*", group=Group("The LSTM's embeddings", sort_key=1))
 @dataclass(frozen=True)
 class LmEmbeddingFlags:
@@ -135,5 +154,6 @@ class LmOpeningFlags:
 
 
 DEFAULT_TRAINING = LmTrainingFlags()
+DEFAULT_NGRAMS = LmNgramFlags()
 DEFAULT_EMBEDDINGS = LmEmbeddingFlags()
 DEFAULT_OPENING = LmOpeningFlags()

@@ -6,8 +6,10 @@ from cyclopts import Parameter
 
 from ownwords.cli.lm.options import (
     DEFAULT_EMBEDDINGS,
+    DEFAULT_NGRAMS,
     DEFAULT_TRAINING,
     LmEmbeddingFlags,
+    LmNgramFlags,
     LmTrainingFlags,
 )
 from ownwords.cli.lm.wording import describe_perplexity
@@ -38,6 +40,7 @@ def train(
     words_from: Sources = (),
     init: str | None = None,
     training: LmTrainingFlags = DEFAULT_TRAINING,
+    ngrams: LmNgramFlags = DEFAULT_NGRAMS,
     embeddings: LmEmbeddingFlags = DEFAULT_EMBEDDINGS,
     reading: Reading = INFERRED,
     seed: Seed = 0,
@@ -73,6 +76,8 @@ def train(
         max_words=training.max_words,
         min_count=training.min_count,
         order=training.order,
+        prune=ngrams.prune or None,
+        memory=ngrams.memory,
         size=training.size,
         dim=training.dim,
         epochs=training.epochs,

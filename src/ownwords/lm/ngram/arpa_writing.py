@@ -1,8 +1,9 @@
 """Write an n-gram model as ARPA text."""
 
 import json
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,24 +13,32 @@ from ownwords.lm.ngram.arpa_text import BLANKS, NEVER, TOKENIZER_MARK
 from ownwords.lm.ngram.model import NgramModel
 from ownwords.runtime.arrays import Bytes, Floats, Ints, read_only
 from ownwords.runtime.progress import task
+from ownwords.runtime.threads import Workers
 from ownwords.storage.atomic import atomic_file
 from ownwords.storage.compression import compressing
-from ownwords.text.vocabulary import Spans, to_bytes
+from ownwords.text.vocabulary import Spans, Vocabulary
 from ownwords.vectors.formats import _text
 
 _ROWS = 1 << 16  # N-grams that are written at once.
+
+
+class _Names(NamedTuple):
+    """The tokens as they are written, and then <s>."""
+
+    data: Bytes
+    starts: Ints
 
 
 def write_arpa(model: NgramModel, path: Path) -> None:
     """Write the file. A first comment keeps the tokeniser, unless it splits as KenLM does."""
     tokenizer = model.lexicon.tokenizer
     sizes = np.diff(model.firsts).tolist()
-    sizes[0] += 1  # For <s>, whose name follows those of the tokens.
-    escapes = str.maketrans(BLANKS)
-    names = Spans.of(to_bytes(token.translate(escapes)) for token in [*model.lexicon.tokens, BEGIN])
+    sizes[0] += 1  # For <s>.
+    names = _names_of(model.lexicon.tokens)
     with (
         atomic_file(path) as draft,
         compressing(draft) as file,
+        Workers(model.threads) as workers,
         task("Writing ARPA", model.parameters, "n-grams") as progress,
     ):
         if not tokenizer.ascii_spaces:
@@ -39,52 +48,60 @@ def write_arpa(model: NgramModel, path: Path) -> None:
             file.write(b"ngram %d=%d\n" % (order, size))
         for order in range(1, model.order + 1):
             file.write(b"\n\\%d-grams:\n" % order)
-            for count, lines in _section(model, order, names):
-                file.write(lines)
-                progress.advance(count)
+            if order == 1:
+                file.write(_line_of_begin(model, names).data)
+            first, last = model.firsts[order - 1], model.firsts[order]
+            blocks = [range(start, min(start + _ROWS, last)) for start in range(first, last, _ROWS)]
+            printed = workers.map(partial(_block_of_lines, model, names, order), blocks)
+            for block, lines in zip(blocks, printed, strict=True):
+                file.write(lines.data)
+                model.release_pages()
+                progress.advance(len(block))
         file.write(b"\n\\end\\\n")
 
 
-def _section(model: NgramModel, order: int, names: Spans) -> Iterator[tuple[int, bytes]]:
-    """Yield the lines of one order in blocks, each with how many of the model's n-grams it has."""
-    begin = model.size  # The number of <s> among the names.
-    first, last = model.firsts[order - 1], model.firsts[order]
-    for start in range(first, last, _ROWS):
-        stop = min(start + _ROWS, last)
-        grams = _tokens_of(model, np.arange(start, stop, dtype=np.int32), order)
-        backoffs = model.backoffs[start:stop].copy()
-        if order > 1:
-            grams[grams[:, 0] == END, 0] = begin
-        elif start == 0:  # END's back-off weight is that of <s>, which gets a line of its own.
-            end_only = slice(END, END + 1)
-            begin_only = np.array([[begin]], np.int32)
-            yield 0, _lines(np.array([NEVER]), begin_only, backoffs[end_only], names)
-            backoffs[end_only] = 0
-        yield len(grams), _lines(model.log_probabilities[start:stop], grams, backoffs, names)
+def _names_of(tokens: Vocabulary) -> _Names:
+    blob, starts, ends = tokens.spans
+    text = blob[: ends[-1]].tobytes() + BEGIN.encode()
+    starts = np.r_[starts, ends[-1], len(text)]
+    for blank, name in BLANKS.items():
+        places = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(blank))
+        starts += (len(name) - 1) * np.searchsorted(places, starts)
+        text = text.replace(blank.encode(), name.encode())
+    return _Names(np.frombuffer(text + bytes(_arpa.OVERRUN), np.uint8), starts)
 
 
-def _tokens_of(model: NgramModel, numbers: Ints, order: int) -> Ints:
-    """Return (n-grams, order) tokens, by walking from each n-gram up to the tree's root."""
-    grams = np.empty((len(numbers), order), np.int32)
-    for column in reversed(range(order)):
-        grams[:, column] = model.words[numbers]
-        numbers = (np.searchsorted(model.bounds, numbers, "right") - 1).astype(np.int32)
-    return grams
+def _line_of_begin(model: NgramModel, names: _Names) -> Bytes:
+    """<s> is never predicted, and its back-off weight is kept as that of END."""
+    grams = np.array([[model.size]], np.int32)
+    return _lines(np.array([NEVER]), grams, model.backoffs[END : END + 1], names, len(BEGIN))
 
 
-def _lines(log_probabilities: Floats, grams: Ints, backoffs: Floats, names: Spans) -> bytes:
-    letters = (names.ends[grams] - names.starts[grams]).sum()
-    out = np.empty(letters + grams.size + len(grams) * (2 * _text.NUMBER_BYTES + 2), np.uint8)
-    data, starts, ends = names.settled()
-    size = _arpa.join(
-        _printed(log_probabilities), grams, _printed(backoffs), data, starts, ends, out
-    )
-    return out[:size].tobytes()
+def _block_of_lines(model: NgramModel, names: _Names, order: int, block: range) -> Bytes:
+    grams = np.empty((len(block), order), np.int32)
+    numbers = np.arange(block.start, block.stop, dtype=np.int32)
+    letters = _arpa.tokens_of(model.words, model.bounds, names.starts, numbers, grams)
+    backoffs = model.backoffs[block.start : block.stop]
+    if order > 1:
+        grams[grams[:, 0] == END, 0] = model.size  # <s>, which is shorter than </s>.
+    elif len(backoffs):
+        backoffs = np.where(grams[:, 0] == END, 0, backoffs)
+    log_probabilities = model.log_probabilities[block.start : block.stop]
+    return _lines(log_probabilities, grams, backoffs, names, letters)
+
+
+def _lines(
+    log_probabilities: Floats, grams: Ints, backoffs: Floats, names: _Names, letters: int
+) -> Bytes:
+    """Join the fields. The n-grams' names have at most `letters` bytes in all."""
+    numbers = _printed(log_probabilities), _printed(backoffs)
+    out = np.empty(letters + grams.size + sum(map(len, numbers)) + _arpa.OVERRUN, np.uint8)
+    return out[: _arpa.join(numbers[0], grams, numbers[1], names.data, names.starts, out)]
 
 
 def _printed(values: Floats) -> Bytes:
     """Print a number a line, as the writer of vectors prints rows whose words are empty."""
-    out = np.empty(len(values) * _text.NUMBER_BYTES, np.uint8)
+    out = np.empty(len(values) * _text.NUMBER_BYTES + _arpa.OVERRUN, np.uint8)
     zeros = np.zeros(len(values), np.int64)
     data, starts, ends = Spans(out[:0], zeros, zeros).settled()
     rows = read_only(values[:, None], np.float32)

@@ -11,6 +11,7 @@ from ownwords.lm.base import LexiconModel
 from ownwords.lm.lexicon import END, Lexicon
 from ownwords.lm.ngram import _lookup
 from ownwords.runtime.arrays import Array, Floats, Ints, read_only
+from ownwords.runtime.memory import pieces_of, release_pages
 from ownwords.storage.saved import Saved, State
 
 MOST_ORDER = 20
@@ -82,6 +83,11 @@ class NgramModel(LexiconModel):
         """The number of n-grams, of all orders."""
         return len(self.words)
 
+    def release_pages(self) -> None:
+        """Stop holding in memory what has been read of the arrays, if they are mapped."""
+        for array in (self.words, self.bounds, self.log_probabilities, self.backoffs):
+            release_pages(array)
+
     def _read(self, ids: Ints, context: Ints) -> Floats:
         """Return each token's log probability to base 10, and move `context` on in place."""
         out = np.empty(len(ids))
@@ -142,8 +148,8 @@ class NgramModel(LexiconModel):
         log_probabilities = saved.array("chances", "float32", len(words))
         if (
             (bounds[0], bounds[-1]) != (len(lexicon), len(words))
-            or (bounds[1:] < bounds[:-1]).any()
-            or not 0 <= words.min() <= words.max() < len(lexicon)
+            or any((piece[1:] < piece[:-1]).any() for piece in pieces_of(bounds, overlap=1))
+            or any(piece.view(np.uint32).max() >= len(lexicon) for piece in pieces_of(words))
         ):
             raise ValueError("its n-grams do not form a tree")
         model = cls(lexicon, words, bounds, log_probabilities, backoffs)

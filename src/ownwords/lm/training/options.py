@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 from ownwords.lm.ngram.model import MOST_ORDER
 from ownwords.lm.training.sizes import SIZES
@@ -14,6 +14,7 @@ from ownwords.runtime.options import (
     NETWORK_RULES,
     Rule,
     checked,
+    listed,
     one_of,
     positive,
     whole,
@@ -22,6 +23,19 @@ from ownwords.runtime.options import (
 from ownwords.vectors.plan import Start, Update
 
 Value = TypeVar("Value")
+DEFAULT_ORDER = 5
+
+
+def _thresholds(name: str, value: object) -> tuple[int, ...]:
+    """Return the counts at which each order is pruned."""
+    counts = [whole(name, count, least=0) for count in listed(value)]
+    if counts != sorted(counts):
+        raise InputError(
+            f"{name} has the counts {' '.join(map(str, counts))}. An n-gram needs the shorter ones "
+            "within it, so give counts that never fall, such as 0 0 1."
+        )
+    return tuple(counts)
+
 
 _VOCABULARY = ("tokenizer", "max_words", "min_count", "words_from")  # Every method takes these.
 _FIXED_BY_INIT = (*_VOCABULARY, "dim", "vectors", "pretrain", "start", "output_start", "tied")
@@ -30,6 +44,8 @@ _RULES: dict[str, Rule] = {
     "size": partial(one_of, choices=SIZES),
     "softmax": partial(one_of, choices=("full", "sampled")),
     "order": partial(whole, most=MOST_ORDER),
+    "prune": _thresholds,
+    "memory": positive,
     "batch_size": partial(whole, most=10**5),
     "max_words": partial(whole, least=3),
     "min_count": whole,
@@ -52,6 +68,8 @@ class LanguageModelOptions:
     min_count: int | None = None
     # The n-gram model.
     order: int | None = None
+    prune: int | Sequence[int] | None = None
+    memory: float | None = None  # In GB.
     # The LSTM and its training.
     size: str | None = None
     dim: int | None = None
@@ -103,4 +121,20 @@ def checked_options(
                 raise InputError(
                     f"The model to go on from settles {option(name)}. Leave that option out."
                 )
+    _check_pruning(values)
     return replace(options, **{name: values[name] for name in options.chosen()})
+
+
+def _check_pruning(values: Mapping[str, Any]) -> None:
+    thresholds, order = values.get("prune", ()), values.get("order", DEFAULT_ORDER)
+    if len(thresholds) > order:
+        raise InputError(
+            f"{option('prune')} has {len(thresholds)} counts, and the order is {order}. Give at "
+            "most one count for each order."
+        )
+    keeps_unseen_tokens = values.get("tokenizer") == "bpe" or "words_from" in values
+    if thresholds and thresholds[0] > 0 and keeps_unseen_tokens:
+        raise InputError(
+            f"The first count of {option('prune')} removes rare tokens, which BPE and "
+            f"{option('words_from')} are meant to keep. Start with 0, as in 0 {thresholds[-1]}."
+        )

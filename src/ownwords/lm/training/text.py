@@ -68,6 +68,8 @@ class TrainingText:
             return None
         stream, span = self.held_out
         ids = stream.read(span.start + 1, span.stop)
+        if model.size < len(self.lexicon):  # Pruning has removed words.
+            ids = np.maximum(model.lexicon.tokens.find(self.lexicon.tokens.spans), UNKNOWN)[ids]
         by_epoch = [epoch.validation_loss for epoch in epochs if epoch.validation_loss is not None]
         if by_epoch and self.init is None:  # The model to go on from may have beaten every epoch.
             loss = min(by_epoch)

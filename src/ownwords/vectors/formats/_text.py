@@ -5,6 +5,7 @@ spare bytes.
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
 
 from ownwords.runtime.arrays import Bytes, Floats, Ints
 from ownwords.runtime.kernels import inline, kernel
@@ -16,6 +17,9 @@ _U = np.uint64
 _POWERS = np.array([float(10**power) for power in range(309)])
 _WHOLE_POWERS = np.array([10**power for power in range(19)])
 OVERFLOW = 2.0**128 - 2.0**103  # The least number that float32 rounds to infinity.
+# For each binary exponent of a float32, the decimal places that tell it from its neighbours.
+_PLACES = np.array([len(str(2 ** max(150 - exponent, 0))) for exponent in range(256)])
+_ZEROS = _U(0x3030303030303030)
 
 
 @inline
@@ -39,7 +43,7 @@ def _digits(data: Bytes, at: int, value: int) -> tuple[int, int]:
 @inline
 def _up_to_seven_digits(data: Bytes, at: int, value: int) -> tuple[int, int]:
     """Read digits within one 64-bit word: a loop would guess wrongly where each run ends."""
-    word = load_word(data, at) ^ _U(0x3030303030303030)
+    word = load_word(data, at) ^ _ZEROS
     others = ((word + _U(0x7676767676767676)) | word) & _U(0x8080808080808080) | _U(1 << 63)
     count = (((others & (~others + _U(1))) >> _U(7)) * _U(0x0001020304050607)) >> _U(56)
     word = (word << _U(8)) << (_U(56) - _U(8) * count)
@@ -170,11 +174,44 @@ def _width(value: int) -> int:
 
 
 @inline
+def _eight_digits(value: np.uint64) -> np.uint64:
+    """Spread a number over eight bytes, a digit in each, with the first in the lowest."""
+    fours = value // _U(10_000)
+    word = fours | (value - fours * _U(10_000)) << _U(32)
+    pairs = (word * _U(10_486) >> _U(20)) & _U(0x0000007F0000007F)  # Both halves, over 100.
+    word = pairs | (word - pairs * _U(100)) << _U(16)
+    tens = (word * _U(103) >> _U(10)) & _U(0x000F000F000F000F)
+    return tens | (word - tens * _U(10)) << _U(8)
+
+
+@inline
+def _print_small(out: Bytes, at: int, size: np.float32) -> int:
+    """Write a number from 0.0001 to below 10, with no branch that depends on its digits."""
+    places = _PLACES[_U(np.float32(size).view(np.int32) >> 23)]
+    scale = _POWERS[_U(places - 1)]
+    shorter = np.int64(np.float64(size) * scale + 0.5)
+    longer = np.int64(np.float64(size) * _POWERS[_U(places)] + 0.5)
+    digits = longer + (shorter * 10 - longer) * (np.float32(shorter / scale) == size)
+    value = _U(digits * _WHOLE_POWERS[_U(12 - places)])  # With twelve places.
+    first, last = _eight_digits(value // _U(10**8)), _eight_digits(value % _U(10**8))
+    out[_U(at)], out[_U(at + 1)] = (first | _ZEROS) >> _U(24), _POINT
+    for byte in range(4):
+        out[_U(at + 2 + byte)] = (first | _ZEROS) >> _U(32 + 8 * byte)
+    for byte in range(8):
+        out[_U(at + 6 + byte)] = (last | _ZEROS) >> _U(8 * byte)
+    final_zeros = leading_zeros(last) >> _U(3)
+    final_zeros += (final_zeros >> _U(3)) * (leading_zeros(first | _U(1 << 32)) >> _U(3))
+    return at + 14 - int(np.int64(final_zeros))
+
+
+@inline
 def _print(out: Bytes, at: int, number: float) -> int:
     """Write a finite float32 in the fewest digits that are read back as the same number."""
     out[at] = _MINUS
     at += np.signbit(number)
     size, digits, exponent = np.float64(abs(number)), 0, 0
+    if 1e-4 <= size < 10:
+        return _print_small(out, at, abs(number))
     if size:
         leading = int(np.floor(np.log10(size)))
         for exponent in range(leading - 5, leading - 9, -1):
