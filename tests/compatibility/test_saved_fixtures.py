@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 import ownwords
 from ownwords.storage.folder import folder_kind, load_folder, save_folder
+from ownwords.storage.saved import Saved
 
 FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*/*.json"))
 each_fixture = pytest.mark.parametrize(
@@ -17,6 +19,8 @@ each_fixture = pytest.mark.parametrize(
 
 # Records and other libraries' settings, whose keys are not ours to list.
 FREE_FORM = {"about", "config", "heads"}
+# Any value can be a name.
+NAMES = ".classes.", ".collection.columns."
 # Without an upper limit, a huge number makes another valid model, and cannot be refused.
 UNBOUNDED = {"counts", "length", "max_tokens", "unlisted_weight"}
 # Early folders lack these entries, which means the same as holding these values.
@@ -51,6 +55,25 @@ def test_every_kind_of_folder_has_a_fixture():
 def test_a_saved_folder_gives_the_answers_it_gave(path):
     expected, model = json.loads(path.read_text("utf-8")), ownwords.load(path.with_suffix(""))
     np.testing.assert_allclose(answers(model, expected["inputs"]), expected["outputs"], atol=1e-5)
+    if "familiarity" in expected:
+        found = model.familiarity(expected["inputs"])
+        np.testing.assert_allclose(found, expected["familiarity"], atol=1e-5)
+
+
+@pytest.mark.slow
+def test_every_key_that_loading_accepts_is_in_a_fixture(monkeypatch):
+    """So a new key needs a fixture, and then a row in model-folder.md."""
+    accepted, seen, start = set(), set(), Saved.__init__
+
+    def noting(self, state, *keys):
+        accepted.update((keys, key) for key in keys)
+        seen.update((keys, key) for key in state)
+        start(self, state, *keys)
+
+    monkeypatch.setattr(Saved, "__init__", noting)
+    for path in FIXTURES:
+        ownwords.load(path.with_suffix(""))
+    assert seen and not accepted - seen
 
 
 @each_fixture
@@ -74,7 +97,8 @@ def entries(tree, where=""):
 def spoilings(key, value):
     """Return values of the wrong type, shape or range, and then huge ones, which may be valid."""
     if isinstance(value, np.ndarray):
-        wrong = [value[:-1], value[None], np.ones_like(value, np.int16)] if value.size else [7]
+        shorter = value.ravel()[:-1] if value.ndim == 0 else value[:-1]
+        wrong = [shorter, value[None], np.ones_like(value, np.int16)] if value.size else [7]
         if key in ("bars", "prior"):
             wrong += [-value, value * np.nan]
         if value.dtype.kind == "i" and value.itemsize >= 4 and value.size:
@@ -87,10 +111,24 @@ def spoilings(key, value):
     return [7, "x" * len(value) if isinstance(value, list) and value else "x"], []
 
 
-def damage(state):
+@cache
+def layouts(path):
+    """Return each top-level object's key, with its text. The arrays in it are only names."""
+    state = json.loads((path.with_suffix("") / "ownwords.json").read_bytes())["state"]
+    objects = (key for key in state if isinstance(state[key], dict) and "$array" not in state[key])
+    return {(key, json.dumps(state[key])) for key in objects}
+
+
+def spoiled_already(path):
+    """Most fixtures have the same kind of tokeniser, say. It is enough to spoil the first's."""
+    earlier = set().union(*map(layouts, FIXTURES[: FIXTURES.index(path)]))
+    return [f".{key}." for key, _ in layouts(path) & earlier]
+
+
+def damage(state, spared):
     """Spoil one entry at a time. Yield its place, and whether the model might still be valid."""
     for tree, key, place in entries(state):
-        if place.startswith((".classes.", ".collection.columns.")):  # Any value can be a name.
+        if place.startswith((*NAMES, *spared)):
             continue
         value = tree[key]
         for huge, spoiled in enumerate(spoilings(key, value)):
@@ -117,7 +155,8 @@ def every_answer(model, inputs):
         scores = {name: column.tolist() for name, column in model.score_lines(inputs).items()}
         return {**scores, "evaluate": model.evaluate(inputs)}
     if isinstance(model, ownwords.SearchIndex):
-        return {"search": model.search_many(inputs), "like": model.like("H-1")}
+        first = model.search(inputs[0])[0]
+        return {"search": model.search_many(inputs), "like": model.like(first["id"])}
     found = {n: getattr(model, n)(inputs).tolist() for n in ("predict", "predict_proba", "knows")}
     return {**found, "explain": model.explain(inputs)}
 
@@ -129,7 +168,7 @@ def test_an_inconsistent_folder_is_refused_or_harmless(path, tmp_path, differenc
     inputs, folder = json.loads(path.read_text("utf-8"))["inputs"], path.with_suffix("")
     expected = every_answer(ownwords.load(folder), inputs)
     state, faults, refused = load_folder(folder, kind := folder_kind(folder)), [], 0
-    for number, (place, may_differ) in enumerate(damage(state)):
+    for number, (place, may_differ) in enumerate(damage(state, spoiled_already(path))):
         save_folder(tmp_path / str(number), kind, state)
         try:
             found = every_answer(ownwords.load(tmp_path / str(number)), inputs)
