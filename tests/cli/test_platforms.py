@@ -30,14 +30,14 @@ def raising(error):
 
 @pytest.mark.parametrize("error", [CUDA, MPS, CUBLAS])
 def test_a_full_gpu_names_the_remedy(cli, monkeypatch, error):
-    monkeypatch.setattr(type(main.app), "__call__", raising(error))
+    monkeypatch.setattr(type(main.app), "parse_args", raising(error))
     done = cli("predict")
     assert done.status == 1 and "The GPU's memory ran out. Use --device cpu" in done.err
 
 
 @pytest.mark.parametrize("error", [MemoryError(), WINDOWS_CPU, TRIAL])
 def test_a_full_memory_names_the_remedy(cli, monkeypatch, error):
-    monkeypatch.setattr(type(main.app), "__call__", raising(error))
+    monkeypatch.setattr(type(main.app), "parse_args", raising(error))
     done = cli("fit")
     assert done.status == 1 and "The memory ran out. Use fewer texts" in done.err
 
@@ -54,7 +54,7 @@ def test_a_real_allocation_failure_in_a_network(cli, tmp_path, prose, write_csv,
 
 @pytest.mark.parametrize("error", [RuntimeError("a bug"), OSError(errno.EINVAL, "not a pipe's")])
 def test_other_errors_are_not_hidden(cli, monkeypatch, error):
-    monkeypatch.setattr(type(main.app), "__call__", raising(error))
+    monkeypatch.setattr(type(main.app), "parse_args", raising(error))
     with pytest.raises(type(error)):
         cli("methods")
 

@@ -1,84 +1,106 @@
 """commands.md, from the commands' help."""
 
-import inspect
 from collections.abc import Iterator
-from typing import Any, Literal, get_args, get_origin
 
+from ownwords.cli.help.pages import (
+    COMMON,
+    Option,
+    Page,
+    commands_by_job,
+    commands_of,
+    page_of,
+    summary_of,
+)
 from ownwords.cli.main import app
 
-SHARED = "Reading files", "Running"
+SHARED = "Reading labels", "Reading files", "Opening vectors", "Running"
 HEAD = """# Commands
 
-`ownwords COMMAND --help` gives the same in the terminal. Results go to standard output, and
-progress and warnings to standard error. The exit status is 0 when done, 2 when an input, an option
-or the disk was at fault, 1 when the memory ran out, 130 after Ctrl-C, 143 after SIGTERM and
-129 after SIGHUP. An option marked … may be repeated.
+`ownwords COMMAND --help` gives the same in the terminal. An option marked … may be repeated.
+
+Results go to standard output. Progress, warnings and the likely next command go to standard error;
+`--quiet` leaves only the warnings, and `--json` leaves out the next command.
+
+| Exit status | When |
+| --- | --- |
+| 0 | the command is done, or a running `serve` or `label` was stopped by Ctrl-C or SIGTERM |
+| 1 | the memory ran out |
+| 2 | an input, an option or the disk was at fault |
+| 130, 143, 129 | Ctrl-C, SIGTERM or SIGHUP cut the work short |
 """
 
 
-def commands(group: Any = app, name: str = "ownwords") -> Iterator[tuple[str, Any, list[Any]]]:
-    for word in (word for word in group if not word.startswith("-")):
-        if (own := group[word]).default_command is None:
-            yield from commands(own, f"{name} {word}")
-        else:
-            arguments = own.assemble_argument_collection(
-                default_parameter=app.default_parameter, parse_docstring=True
-            )
-            yield f"{name} {word}", own, [argument for argument in arguments if argument.show]
+def commands(words: list[str]) -> Iterator[Page]:
+    """Yield the help of a command, or that of each command of a group."""
+    command = page_of(app, words)
+    if command.options:
+        yield command
+    else:
+        for word in commands_of(app[words[0]] if words else app):
+            yield from commands([*words, word])
 
 
-def is_positional(argument: Any) -> bool:
-    return not argument.name.startswith("-")
+def escaped(text: str) -> str:
+    return text.replace("|", "\\|").replace("<", "&lt;")
 
 
-def flags(argument: Any) -> list[str]:
-    return [*argument.parameter.name, *(n for n in argument.negatives if n in argument.names)]
+def option_row(option: Option) -> str:
+    *others, last = option.flags
+    names = ", ".join(f"`{name}`" for name in [*others, f"{last} {option.placeholder}".rstrip()])
+    if option.repeats:
+        names += " …"
+    meaning = escaped(option.meaning)
+    return f"| {names} | {meaning} | {'required' if option.required else option.default} |"
 
 
-def default_of(argument: Any) -> str:
-    value = argument.field_info.default
-    if value is argument.field_info.empty or value in (None, (), "") or isinstance(value, bool):
-        return ""
-    return " ".join(value) if isinstance(value, tuple) else str(value)
+def table(title: str, rows: list[str]) -> str:
+    return "\n".join([f"| {title} | Meaning | Default |", "| --- | --- | --- |", *rows]) + "\n"
 
 
-def choices_in(hint: Any) -> list[str]:
-    if get_origin(hint) is Literal:
-        return list(get_args(hint))
-    return [choice for part in get_args(hint) for choice in choices_in(part)]
+def examples(command: Page) -> str:
+    return "\n".join(["```bash", *command.examples, "```\n"])  # tests/cli/test_help.py parses them.
 
 
-def option_row(argument: Any) -> str:
-    names = ", ".join(f"`{name}`" for name in flags(argument))
-    names += " …" * (get_origin(argument.hint) in (tuple, list))
-    meaning = " ".join((argument.parameter.help or "").split()).replace("|", "\\|")
-    if choices := choices_in(argument.hint):
-        meaning += f" One of {', '.join(choices)}."
-    default = "required" if argument.required else default_of(argument)
-    return f"| {names} | {meaning.replace('<', '&lt;')} | {default} |"
-
-
-def table(rows: Any) -> str:
-    return "\n".join(["| Argument | Meaning | Default |", "| --- | --- | --- |", *rows]) + "\n"
+def command_parts(command: Page) -> list[str]:
+    parts = [
+        f"### {command.name.removeprefix('ownwords ')}\n",
+        command.summary + "\n",
+        examples(command),
+    ]
+    parts += [escaped(paragraph) + "\n" for paragraph in command.details]
+    parts.append(f"`{command.usage}`\n")
+    sections = dict(command.sections)
+    common = sections.pop("Arguments", []) + sections.pop(COMMON, [])
+    shared = [f"`{option.flags[0]}`" for title in SHARED for option in sections.pop(title, [])]
+    for title, options in {"Argument": common, **sections}.items():
+        if options:
+            parts.append(table(title, [option_row(option) for option in options]))
+    if shared:
+        parts.append(f"Also [shared](#shared-options): {', '.join(shared)}.\n")
+    return parts
 
 
 def page() -> str:
-    parts, shared = [HEAD], {title: {} for title in SHARED}
-    for name, command, arguments in commands():
-        own, common = [], []
-        for argument in arguments:
-            title = next((g.name for g in argument.parameter.group if g.name in SHARED), None)
-            if title is None:
-                own.append(option_row(argument))
-            else:
-                shared[title].setdefault(argument.name, option_row(argument))
-                common.append(f"`{argument.name}`")
-        about = inspect.getdoc(command.default_command).split("\nParameters\n")[0].strip()
-        usage = " ".join([name, *(a.name for a in arguments if is_positional(a))])
-        parts += [f"## {name.removeprefix('ownwords ')}\n", f"`{usage}`\n", about + "\n"]
-        parts += [table(own)] if own else []
-        parts += [f"Also [shared](#shared-options): {', '.join(common)}.\n"] if common else []
+    jobs = commands_by_job(app)
+    parts = [
+        HEAD,
+        examples(page_of(app, [])),
+        "| Job | Command | Does |\n| --- | --- | --- |",
+    ]
+    for job, listed in jobs.items():
+        for place, (word, command) in enumerate(listed.items()):
+            anchor = next(commands([word])).name.removeprefix("ownwords ").replace(" ", "-")
+            parts.append(
+                f"| {'' if place else job} | [{word}](#{anchor}) | {summary_of(command)} |"
+            )
+    parts.append("")
+    for job, listed in jobs.items():
+        parts.append(f"## {job}\n")
+        for word in listed:
+            parts += [part for command in commands([word]) for part in command_parts(command)]
     parts.append("## Shared options\n")
-    for title, rows in shared.items():
-        parts += [f"### {title}\n", table(rows.values())]
+    options = [option for command in commands([]) for option in command.options]
+    for title in SHARED:
+        rows = {option.flags[0]: option_row(option) for option in options if option.group == title}
+        parts += [f"### {title}\n", table("Option", list(rows.values()))]
     return "\n".join(parts)

@@ -26,11 +26,10 @@ def _call(name: str, thing: Any) -> str:
 
 
 def _command_lines() -> Iterator[str]:
-    for name, _, arguments in commands.commands():
-        words = [name]
-        for argument in arguments:
-            default = commands.default_of(argument)
-            words.append("/".join(commands.flags(argument)) + (f"={default}" if default else ""))
+    for command in commands.commands([]):
+        words = [command.name]
+        for option in command.options:
+            words.append("/".join(option.flags) + (f"={option.default}" if option.default else ""))
         yield " ".join(words)
 
 

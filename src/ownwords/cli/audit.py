@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from ownwords.cli.fit_options import Choices, Data
+from ownwords.cli.loop import Pile
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     USUAL_LABELS,
     Device,
     Json,
     Labelling,
+    MultiLabel,
     Output,
     Quiet,
     Reading,
@@ -20,6 +23,7 @@ from ownwords.cli.options import (
     Threads,
     command_line,
 )
+from ownwords.cli.steps import Step, each_again, given
 from ownwords.cli.terminal import answer, reporting, say, show_table
 
 if TYPE_CHECKING:
@@ -34,10 +38,11 @@ def audit(
     /,
     *,
     output: Output,
-    unlabelled: Sources = (),
-    transformer: str | None = None,
-    group: str | None = None,
-    multi_label: Annotated[bool | None, Parameter(negative="--no-multi-label")] = None,
+    answers: Sources = (),
+    unlabelled: Annotated[Sources, Parameter(group=MORE)] = (),
+    transformer: Annotated[str | None, Parameter(group=MORE)] = None,
+    group: Annotated[str | None, Parameter(group=MORE)] = None,
+    multi_label: MultiLabel = None,
     labelling: Labelling = USUAL_LABELS,
     reading: Reading = INFERRED,
     seed: Seed = 0,
@@ -45,21 +50,32 @@ def audit(
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Find labels that look wrong, copies that disagree, outliers and overlapping classes.
+) -> list[Step]:
+    """Find labels that look wrong.
+
+    It also finds copies of a text with different labels, outliers, and classes that overlap. It
+    changes nothing.
+
+    Examples
+    --------
+    ownwords audit labelled.csv -o audit
+    ownwords audit mail.csv -o audit --text body --label folder
+    # The labels that `label` or `suggest` wrote
+    ownwords audit tickets.csv --answers labels.csv -o audit
 
     Parameters
     ----------
     output
         The folder for report.html and issues.csv.
+    answers
+        A file that `label` or `suggest` wrote, with labels for the texts of DATA.
     unlabelled
-        More texts of the same kind, without labels. Repeat it for several files.
+        More texts of the same kind, without labels.
     transformer
-        A transformer's hub name or folder, or auto, to help judge the labels.
+        A transformer's hub name or folder, or auto to download a small one. It helps to judge the
+        labels.
     group
-        A column, such as a customer, whose rows may not vouch for each other.
-    multi_label
-        Whether a text may have several labels, or none. By default, yes if some row has several.
+        A column such as the customer. A label is then judged only by the rows of other groups.
     """
     from ownwords.jobs.labelling import audit as job
 
@@ -72,11 +88,20 @@ def audit(
         device=device,
         command=command_line(),
     )
-    files = Choices(unlabelled=unlabelled, group=group).files(data, reading, labelling)
+    files = Choices(unlabelled=unlabelled, answers=answers, group=group).files(
+        data, reading, labelling
+    )
     with reporting(quiet):
         findings = job.audit(files, options)
     paths = {"report": str(output / "report.html"), "issues": str(output / "issues.csv")}
     answer({**findings.results, **paths}, json, lambda _: _show(findings, output))
+    flags = {**given(labelling, reading), "multi_label": multi_label}
+    pile = Pile(data=data, answers=answers, transformer=transformer, reading=flags)
+    purpose = "train a model"
+    if findings.issues:
+        edited = " and ".join(each_again(answers or [data]))
+        purpose = f"correct the labels that you agree are wrong in {edited}, and {purpose}"
+    return [pile.fit(purpose, unlabelled=each_again(unlabelled), group=group)]
 
 
 def _show(findings: "AuditFindings", output: Path) -> None:
@@ -99,5 +124,4 @@ def _show(findings: "AuditFindings", output: Path) -> None:
         say("")
         show_table(["row", "kind", "score", "label", "suggestion", "text"], worst, "rlrlll")
         say("", f"{output / 'issues.csv'} lists every issue, worst first.")
-    next_step = "Correct the labels that you agree are wrong, and then" if worst else "Next,"
-    say(f"The report is {output / 'report.html'}. {next_step} run `ownwords fit`.")
+    say(f"The report is {output / 'report.html'}.")

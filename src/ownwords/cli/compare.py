@@ -7,6 +7,7 @@ from cyclopts import Parameter
 from ownwords.cli.fit_options import AUTO, Choices, Data, NoExamples
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     USUAL_LABELS,
     Device,
     Json,
@@ -21,6 +22,7 @@ from ownwords.cli.options import (
     whole_numbers,
 )
 from ownwords.cli.results import answer_comparison
+from ownwords.cli.steps import Step, again, given, unused
 from ownwords.cli.terminal import reporting
 from ownwords.cli.vector_options import WHOLE, Opening
 
@@ -30,9 +32,9 @@ def compare(
     /,
     *,
     output: Output,
-    trials: Annotated[int, Parameter(show_default=True)] = 5,
+    trials: int = 5,
     label_counts: str = "",
-    study: Literal["nbow"] | None = None,
+    study: Annotated[Literal["nbow"] | None, Parameter(group=MORE)] = None,
     no_examples: NoExamples = False,
     choices: Choices = AUTO,
     opening: Opening = WHOLE,
@@ -44,8 +46,18 @@ def compare(
     scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Find out which representation serves your data best, and write a report.
+) -> list[Step]:
+    """Compare methods more thoroughly than `fit` does.
+
+    Every candidate is trained and scored on several splits of the labels. It writes a report, and
+    saves no model.
+
+    Examples
+    --------
+    ownwords compare labelled.csv -o comparison --unlabelled more.txt
+    ownwords compare labelled.csv -o comparison --method tfidf --method content
+    # Would more labels help?
+    ownwords compare labelled.csv -o comparison --label-counts 100,500,2000
 
     Parameters
     ----------
@@ -54,9 +66,9 @@ def compare(
     trials
         How many splits every candidate is trained and scored on.
     label_counts
-        Draw label curves through these numbers of labels, such as 100,500,2000.
+        Also score each candidate with only this many labels, such as 100,500,2000.
     study
-        Run the study of learned, frozen and fine-tuned embeddings, on one --vectors.
+        Compare word vectors that are learned, frozen and fine-tuned, starting from one --vectors.
     """
     from ownwords.jobs.classify import compare as job
 
@@ -77,3 +89,5 @@ def compare(
     with reporting(quiet):
         evidence = job.compare(choices.files(data, reading, labelling), options)
     answer_comparison(evidence.results, json, report=output, quotes_texts=options.quote_texts)
+    flags = {"output": unused("model"), **given(choices, opening, labelling, reading)}
+    return [Step("train the best of them", "fit", again(data), **flags)]

@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ownwords.cli.evaluation_results import show_evaluation
-from ownwords.cli.label import PORT, show_page
+from ownwords.cli.label import PORT, show_page, steps_after_labelling
+from ownwords.cli.loop import Pile
 from ownwords.cli.options import Json, Output, Quiet, Seed, Threads, command_line
 from ownwords.cli.results import comparison_json, show_comparison
+from ownwords.cli.steps import Step, unused
 from ownwords.cli.terminal import answer, reporting, say, shell_command
 from ownwords.tables.options import INFER
 
@@ -27,16 +29,10 @@ def _show(folder: Path, results: "ComparisonResults", evaluation: "Evaluation") 
         "That was:",
         "  " + shell_command(["ownwords", "fit", train, "-o", model]),
         "  " + shell_command(["ownwords", "evaluate", model, test]),
-        "",
-        "For your own table, with columns named text and label (or use --text and --label):",
-        "  ownwords fit labelled.csv --unlabelled more.txt -o model",
-        "  ownwords predict model new.csv -o predictions.csv --explain",
-        "",
-        "With no labels yet, try the labelling page: ownwords demo --label",
     )
 
 
-def _label(options: "DemoOptions", port: int, *, quiet: bool, json: bool) -> None:
+def _label(options: "DemoOptions", port: int, *, quiet: bool, json: bool) -> list[Step]:
     from ownwords.jobs.classify.demo import write_pile
     from ownwords.jobs.labelling.label import SessionOptions
 
@@ -54,6 +50,8 @@ def _label(options: "DemoOptions", port: int, *, quiet: bool, json: bool) -> Non
         say("Which part of SciPy is a docstring from? This is:")
         say("  " + shell_command(["ownwords", *map(str, words)]))
     show_page(str(texts), INFER, session, port=port, quiet=quiet, json=json)
+    pile = Pile(data=str(texts), answers=[str(session.output)], classes=classes)
+    return steps_after_labelling(pile, session.model_folder, {})
 
 
 def demo(
@@ -65,24 +63,31 @@ def demo(
     threads: Threads = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """See the main job on SciPy's docstrings, with nothing to download.
+) -> list[Step]:
+    """Train and test a classifier on built-in texts.
+
+    The texts are SciPy's docstrings, so there is nothing to download.
+
+    Examples
+    --------
+    ownwords demo
+    # Try the labelling page on them
+    ownwords demo --label
 
     Parameters
     ----------
     output
-        The folder for the demo's tables and model. The default is ownwords-demo.
+        The folder for the demo's tables and model.
     label
         Open the labelling page on the docstrings, with no labels to start from.
     port
-        That page's port, by default 8100; 0 takes any free one.
+        That page's port; 0 takes any free one.
     """
     from ownwords.jobs.classify import demo as job
 
     options = job.DemoOptions(output=output, seed=seed, threads=threads, command=command_line())
     if label:
-        _label(options, port, quiet=quiet, json=json)
-        return
+        return _label(options, port, quiet=quiet, json=json)
     with reporting(quiet):
         fitted, evaluation = job.demo(options)
     results, model = fitted.evidence.results, output / "model"
@@ -92,3 +97,10 @@ def demo(
         "evaluation": evaluation,
     }
     answer(printed, json, lambda _: _show(output, results, evaluation))
+    return [
+        Step("try the labelling page", "demo", label=True, output=output),
+        Step("train on your own FILE of texts and labels", "fit", "FILE", output=unused("model")),
+        Step(
+            "start from a FILE of texts with no labels", "topics", "FILE", output=unused("topics")
+        ),
+    ]

@@ -7,8 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from ownwords.cli.options import INFERRED, Json, OptionalOutput, Quiet, Reading, Source, Threads
-from ownwords.cli.terminal import answer, reporting, say, shell_command, show_table
+from ownwords.cli.options import (
+    INFERRED,
+    EscapeFormulas,
+    Json,
+    OptionalOutput,
+    Quiet,
+    Reading,
+    Source,
+    Threads,
+)
+from ownwords.cli.steps import Step, again, given, unused
+from ownwords.cli.terminal import answer, reporting, say, show_table
 
 if TYPE_CHECKING:
     from ownwords.jobs.explore.duplicates import DuplicatesSummary
@@ -23,16 +33,24 @@ def duplicates(
     /,
     *,
     against: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
-    threshold: Annotated[float, Parameter(show_default=True)] = 0.7,
+    threshold: float = 0.7,
     output: OptionalOutput = None,
     unique: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
-    escape_formulas: bool = False,
+    escape_formulas: EscapeFormulas = False,
     reading: Reading = INFERRED,
     threads: Threads = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """List the texts that repeat another, exactly or nearly: row, duplicate_of, similarity, text.
+) -> list[Step]:
+    """List the texts that repeat another, exactly or nearly.
+
+    It writes row, duplicate_of, similarity and text.
+
+    Examples
+    --------
+    ownwords duplicates tickets.csv -o repeats.csv --unique clean.csv
+    # Test rows that are in the training data
+    ownwords duplicates test.csv --against train.csv --text body
 
     Parameters
     ----------
@@ -48,8 +66,6 @@ def duplicates(
     unique
         Also write TEXTS without the listed rows, to a file of those kinds. With -, they are
         printed in place of the list.
-    escape_formulas
-        Put ' before CSV cells that a spreadsheet would run as formulas.
     """
     from ownwords.jobs.explore.duplicates import DuplicatesTableOptions, duplicates_table
 
@@ -77,6 +93,15 @@ def duplicates(
             "unique": None if unique is None else str(unique),
         }
         answer(result, json, lambda _: _show(found, against, output, unique))
+    if found.duplicates and unique is None:
+        flags = given(reading) | {"against": against and again(against), "threshold": threshold}
+        flags |= {"output": output or unused("repeats.csv"), "unique": unused("unique.csv")}
+        return [Step("write the table without them", "duplicates", again(texts), **flags)]
+    rest = again(texts if unique is None else unique)
+    flags = given(reading) if unique is None else {"text": reading.text}
+    if against is not None:
+        return [Step("score your MODEL on the new texts", "evaluate", "MODEL", rest, **flags)]
+    return [Step("see what the texts are about", "topics", rest, output=unused("topics"), **flags)]
 
 
 def _counts(found: "DuplicatesSummary", against: str | None) -> str:
@@ -102,12 +127,7 @@ def _show(
         show_table(["similarity", "text", "duplicate of"], rows, "rll")
         say("")
     if unique is not None:
-        step = ["topics", str(unique), "-o", "topics"]
-        if against is not None:
-            step = ["evaluate", "MODEL", str(unique)]
-        say(
-            f"{output} lists the repeats, and {unique} has the other rows: "
-            f"{found.rows - found.duplicates:,}. Next: {shell_command(['ownwords', *step])}"
-        )
+        others = found.rows - found.duplicates
+        say(f"{output} lists the repeats, and {unique} has the other rows: {others:,}.")
     elif found.duplicates:
-        say(f"{output} lists them. To write the table without them, add --unique FILE.")
+        say(f"{output} lists them.")

@@ -1,9 +1,12 @@
 """The command `embed`."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
 
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     Device,
     Json,
     Output,
@@ -14,6 +17,7 @@ from ownwords.cli.options import (
     Sources,
     Threads,
 )
+from ownwords.cli.steps import Step, again, given, unused
 from ownwords.cli.terminal import answer, reporting, say
 from ownwords.cli.vector_options import WHOLE, MatchingTokenizer, Opening
 
@@ -25,10 +29,10 @@ def embed(
     *,
     output: Output,
     weighting: Literal["mean", "idf", "sif"] = "mean",
-    weights_from: Sources = (),
+    weights_from: Annotated[Sources, Parameter(group=MORE)] = (),
     normalise: bool = False,
     tokenizer: MatchingTokenizer = None,
-    prompt: str | None = None,
+    prompt: Annotated[str | None, Parameter(group=MORE)] = None,
     opening: Opening = WHOLE,
     reading: Reading = INFERRED,
     threads: Threads = None,
@@ -36,8 +40,13 @@ def embed(
     scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
+) -> list[Step]:
     """Turn texts into vectors, one for each row.
+
+    Examples
+    --------
+    ownwords embed model texts.csv -o vectors.npy
+    ownwords embed glove.txt mail.csv -o vectors.npy --text body --weighting sif
 
     Parameters
     ----------
@@ -49,7 +58,7 @@ def embed(
     output
         A .npy or .parquet file, or .tsv for the TensorBoard projector.
     weighting
-        How words are averaged. The default is mean; idf and sif play down common words.
+        How word vectors are averaged. idf and sif play down common words.
     weights_from
         Count words for idf or sif in this file, not in TEXTS, so that several runs agree.
     normalise
@@ -78,3 +87,5 @@ def embed(
         names = " and ".join(map(str, files))
         line = f"Wrote {summary['rows']:,} vectors of {summary['dim']:,} dimensions to {names}."
         answer(summary, json, lambda _: say(line))
+    flags = {"output": unused("index"), "encoder": again(model), **given(reading)}
+    return [Step("make the texts searchable by this model", "index", again(texts), **flags)]

@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 from ownwords.cli.evaluation_results import show_evaluation
 from ownwords.cli.fit_options import NoExamples
+from ownwords.cli.loop import Pile
 from ownwords.cli.options import (
     INFERRED,
     USUAL_LABELS,
@@ -19,6 +20,7 @@ from ownwords.cli.options import (
     Threads,
     command_line,
 )
+from ownwords.cli.steps import Step, again, given, unused
 from ownwords.cli.terminal import answer, reporting, say
 
 
@@ -36,8 +38,15 @@ def evaluate(
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
+) -> list[Step]:
     """Score a classifier on labelled texts that it has not seen.
+
+    Examples
+    --------
+    ownwords evaluate model test.csv
+    ownwords evaluate model mail.csv -o evaluation --text body --label folder
+    # Is the new model better than the old one?
+    ownwords evaluate model-2 test.csv --against model
 
     Parameters
     ----------
@@ -65,14 +74,20 @@ def evaluate(
             evaluation = evaluate_and_report(model, files, options, folder)
     where = {} if output is None else {"report": str(output / "report.html")}
     answer({**evaluation, **where}, json, lambda _: show_evaluation(evaluation))
-    if not json:
-        say("", _next_step(output, against is not None, not no_examples))
-
-
-def _next_step(output: Path | None, compared: bool, quotes_texts: bool) -> str:
+    flags = given(labelling, reading)
     if output is None:
-        listed = "every mistake and every change" if compared else "every mistake"
-        return f"For a report, and a list of {listed}, add -o DIR."
+        flags = {"against": against, "output": unused("evaluation"), **flags}
+        purpose = "get a report with every mistake"
+        return [Step(purpose, "evaluate", model, again(data), **flags)]
+    if not json:
+        say("", _where(output, against is not None, not no_examples))
+    return [
+        Step("serve it over HTTP", "serve", model),
+        Pile(data=data, reading=flags).audit("check whether some mistakes are wrong labels"),
+    ]
+
+
+def _where(output: Path, compared: bool, quotes_texts: bool) -> str:
     tables = "mistakes.csv and changes.csv" if compared else "mistakes.csv"
     line = f"The report is {output / 'report.html'}, with {tables} beside it."
     if quotes_texts:

@@ -1,10 +1,15 @@
 """The command `fit`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from ownwords.cli.fit_options import AUTO, Choices, Data, NoExamples
+from ownwords.cli.loop import Pile
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     USUAL_LABELS,
     Device,
     Json,
@@ -18,8 +23,12 @@ from ownwords.cli.options import (
     command_line,
 )
 from ownwords.cli.results import answer_comparison
+from ownwords.cli.steps import Step, again, given, unused
 from ownwords.cli.terminal import reporting
 from ownwords.cli.vector_options import WHOLE, Opening
+
+if TYPE_CHECKING:
+    from ownwords.selection.results import ComparisonResults
 
 
 def fit(
@@ -28,9 +37,9 @@ def fit(
     *,
     output: Output,
     classes: str | None = None,
-    report: Path | None = None,
+    report: Annotated[Path | None, Parameter(group=MORE)] = None,
     precision: float | None = None,
-    max_size: float | None = None,
+    max_size: Annotated[float | None, Parameter(group=MORE)] = None,
     no_examples: NoExamples = False,
     choices: Choices = AUTO,
     opening: Opening = WHOLE,
@@ -42,16 +51,28 @@ def fit(
     scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Train a classifier: try several representations and keep the best.
+) -> list[Step]:
+    """Train a classifier.
+
+    It tries several methods, keeps the best, and writes a report on how well it does.
+
+    Examples
+    --------
+    ownwords fit labelled.csv -o model
+    # Name the columns, and learn from unlabelled texts too
+    ownwords fit mail.csv -o model --text body --label folder --unlabelled a.txt
+    # From the labels that `label` or `suggest` wrote; answer only when sure
+    ownwords fit tickets.csv --answers labels.csv -o model --precision 0.95
+    # From class names alone, with the help of a downloaded transformer
+    ownwords fit tickets.csv --classes classes.txt -o model --transformer auto
 
     Parameters
     ----------
     output
         The folder to save the model in.
     classes
-        A file that names the classes, one a line: `name`, or `name: a description or keywords`; or
-        a table of the two. With it, DATA may have few labels or none.
+        A file with one class a line: `name`, or `name: a description or keywords`. A table of names
+        and descriptions works too. With it, DATA may have few labels or none.
     report
         The folder for report.html and results.json. By default, the model's; with --max-size,
         OUTPUT-report beside it.
@@ -59,8 +80,7 @@ def fit(
         Answer only when this share of the answers will be right, such as 0.95. `predict` may ask
         for another.
     max_size
-        Prune and round the model until its folder holds at most this many megabytes, and say what
-        that cost.
+        Shrink the model to at most this many megabytes, and say what that costs.
     """
     from ownwords.jobs.classify import fit as job
 
@@ -88,3 +108,37 @@ def fit(
         quotes_texts=options.quote_texts,
         model=output,
     )
+    results = fitted.evidence.results
+    texts = again(choices.unlabelled[0] if choices.unlabelled else data)
+    predicting = {"output": unused("predictions.csv"), **given(reading)}
+    predict = Step("label texts with it", "predict", output, texts, **predicting)
+    if _needs_labels(results) and not choices.unlabelled:
+        pile = Pile(
+            data=data,
+            answers=choices.answers,
+            classes=classes,
+            transformer=next(iter(choices.transformer), None),
+            reading={**given(labelling, reading), "multi_label": choices.multi_label},
+        )
+        return [pile.label("label some texts, to improve the model and measure it"), predict]
+    steps = [predict, Step("serve it over HTTP", "serve", output)]
+    if older := _older_model(output):
+        purpose = f"compare it with {older}, on a FILE of labelled texts that neither has seen"
+        steps.append(Step(purpose, "evaluate", output, "FILE", against=older))
+    return steps
+
+
+def _needs_labels(results: "ComparisonResults") -> bool:
+    """Tell whether there are texts to label, and too few labels for a score or the precision."""
+    promise = results.get("promise")
+    answers_nothing = promise is not None and promise["threshold"] is None
+    return results["unlabelled"] > 0 and (answers_nothing or not results["measured"])
+
+
+def _older_model(output: Path) -> Path | None:
+    """Return the model before one that was named by `unused`, as model is before model-2."""
+    name, _, number = output.name.rpartition("-")
+    if not (name and number.isdecimal()):
+        return None
+    older = output.with_name(name if int(number) == 2 else f"{name}-{int(number) - 1}")
+    return older if older.is_dir() else None

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import Group, Parameter
 
 from ownwords.cli.options import (
+    MORE,
     Labelling,
+    MultiLabel,
     Reading,
     Source,
     Sources,
-    TokenizerName,
 )
 from ownwords.runtime.errors import InputError
 from ownwords.vectors.plan import Start, Update
@@ -25,10 +26,14 @@ Data = Annotated[
         "label. Rows with an empty label count as unlabelled text."
     ),
 ]
-NoExamples = Annotated[bool, Parameter(help="Quote none of your texts in the report.")]
+NoExamples = Annotated[bool, Parameter(help="Quote none of your texts in the report.", group=MORE)]
+
+_CANDIDATES = Group("What to try", sort_key=1)
+_SCORING = Group("How to choose the best", sort_key=1)
+_NETWORKS = Group("Neural methods", sort_key=1)
 
 
-@Parameter(name="*", group=Group("Candidates and judging", sort_key=0))
+@Parameter(name="*", group=_CANDIDATES)
 @dataclass(frozen=True)
 class Choices:
     """What to try, and how to judge it.
@@ -36,31 +41,31 @@ class Choices:
     Parameters
     ----------
     unlabelled
-        More texts of the same kind, without labels. Repeat it for several files.
+        More texts of the same kind, without labels.
     answers
-        A file from `suggest` or `label`, with labels for rows of DATA. Repeat it for several.
+        A file that `label` or `suggest` wrote, with labels for the texts of DATA.
     method
-        One of `ownwords methods`. Repeat it for several. The default is auto.
+        Try only this method; `ownwords methods` lists them.
     vectors
-        Word vectors in any known format, to offer as further candidates. Repeat it for several.
+        Also try these word vectors, in any known format.
     encoder
-        A folder saved by `encoder train`, likewise.
+        Also try this folder saved by `encoder train`.
     transformer
-        A transformer's hub name or folder, likewise; or auto, to download a small one that suits
+        Also try this transformer: a hub name, a folder, or auto to download a small one that suits
         the texts' language.
     prompt
         What a transformer reads before each text. By default its own, such as "query: " for E5.
     start
-        Where a neural method's table starts. Repeat it for several.
+        Where the word vectors start. Each value given is tried.
     update
-        Which rows of that table training may move; for an encoder or a transformer, frozen (the
-        default) or tuned as a whole. Repeat it for several.
+        Whether training may change the word vectors: frozen (no), tuned (all) or missing (only
+        words that had none). An encoder or a transformer is frozen unless you give tuned.
     epochs
-        A neural method's passes over the labelled texts. By default, more for fewer texts.
+        Passes over the labelled texts. By default, more for fewer texts.
     depth
-        The convolutions of deep-cnn: 9 (the default), 17, 29 or 49. Repeat it for several.
+        deep-cnn's number of convolutions: 9 (the default), 17, 29 or 49.
     size
-        The width of deep-cnn: small (the default), or the paper's, which wants a GPU.
+        deep-cnn's width: small (the default), or paper, which needs a GPU.
     metric
         What to choose by. The default is accuracy, or macro_f1 with several labels a text.
     class_weight
@@ -69,16 +74,16 @@ class Choices:
     ordinal
         The labels are ratings, such as 1 to 5: predict the median, and choose by the mean absolute
         error.
-    multi_label
-        Whether a text may have several labels, or none. By default, yes if some row has several.
     group
-        A column, such as a customer, whose rows must stay on one side of every split.
+        A column such as the customer. Texts of one group are never both trained and scored on.
     weight
         A column of numbers that say how much each row counts.
     time
         A column of dates or rising numbers. Validate on later rows, after training on earlier ones.
     valid
         A table with the same columns, to validate on in place of folds. It is not trained on.
+    tokenizer
+        How text is cut into tokens.
     """
 
     unlabelled: Sources = ()
@@ -88,20 +93,25 @@ class Choices:
     encoder: tuple[str, ...] = ()
     transformer: tuple[str, ...] = ()
     prompt: str | None = None
-    start: tuple[Start, ...] = ()
-    update: tuple[Update, ...] = ()
-    epochs: int | None = None
-    depth: tuple[int, ...] = ()
-    size: Literal["small", "paper"] | None = None
-    metric: Literal["accuracy", "balanced_accuracy", "macro_f1", "micro_f1"] | None = None
-    class_weight: tuple[str, ...] = ()
-    ordinal: bool = False
-    multi_label: Annotated[bool | None, Parameter(negative="--no-multi-label")] = None
-    group: str | None = None
-    weight: str | None = None
-    time: str | None = None
-    valid: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
-    tokenizer: TokenizerName = "words"
+    start: Annotated[tuple[Start, ...], Parameter(group=_NETWORKS)] = ()
+    update: Annotated[tuple[Update, ...], Parameter(group=_NETWORKS)] = ()
+    epochs: Annotated[int | None, Parameter(group=_NETWORKS)] = None
+    depth: Annotated[tuple[int, ...], Parameter(group=_NETWORKS)] = ()
+    size: Annotated[Literal["small", "paper"] | None, Parameter(group=_NETWORKS)] = None
+    metric: Annotated[
+        Literal["accuracy", "balanced_accuracy", "macro_f1", "micro_f1"] | None,
+        Parameter(group=_SCORING),
+    ] = None
+    class_weight: Annotated[tuple[str, ...], Parameter(group=_SCORING)] = ()
+    ordinal: Annotated[bool, Parameter(group=_SCORING)] = False
+    multi_label: MultiLabel = None
+    group: Annotated[str | None, Parameter(group=_SCORING)] = None
+    weight: Annotated[str | None, Parameter(group=_SCORING)] = None
+    time: Annotated[str | None, Parameter(group=_SCORING)] = None
+    valid: Annotated[
+        str | None, Parameter(allow_leading_hyphen=True), Parameter(group=_SCORING)
+    ] = None
+    tokenizer: Literal["words", "whitespace", "characters", "bpe"] = "words"
 
     def files(self, data: str, reading: Reading, labelling: Labelling) -> "LabelledFiles":
         """Return the files to learn from."""

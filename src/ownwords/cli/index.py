@@ -1,10 +1,13 @@
 """The command `index`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     Device,
     Json,
     Output,
@@ -15,7 +18,8 @@ from ownwords.cli.options import (
     Source,
     Threads,
 )
-from ownwords.cli.terminal import answer, reporting, say, shell_command
+from ownwords.cli.steps import Step
+from ownwords.cli.terminal import answer, reporting, say
 
 if TYPE_CHECKING:
     from ownwords.jobs.explore.index import IndexSummary
@@ -28,10 +32,10 @@ def index(
     output: Output,
     id: str | None = None,
     add: bool = False,
-    encoder: str | None = None,
+    encoder: Annotated[str | None, Parameter(group=MORE)] = None,
     transformer: str | None = None,
-    keywords_only: bool = False,
-    language: str | None = None,
+    keywords_only: Annotated[bool, Parameter(group=MORE)] = False,
+    language: Annotated[str | None, Parameter(group=MORE)] = None,
     reading: Reading = INFERRED,
     seed: Seed = 0,
     threads: Threads = None,
@@ -39,8 +43,16 @@ def index(
     scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Make texts searchable, by their keywords and by vectors learned from them.
+) -> list[Step]:
+    """Make texts searchable by keywords and by meaning.
+
+    The vectors for meaning are learned from the texts themselves, unless you give a model.
+
+    Examples
+    --------
+    ownwords index tickets.csv -o index
+    ownwords index tickets.csv -o index --text body --id ticket --transformer auto
+    ownwords index more.csv -o index --add
 
     Parameters
     ----------
@@ -53,13 +65,13 @@ def index(
     add
         Add the texts to the index that is there, without learning anew.
     encoder
-        Make the vectors with this, which is anything that `embed` takes.
+        Make the vectors with this model, of any kind that `embed` takes.
     transformer
         Add the vectors of a transformer: a hub name, a folder, or auto.
     keywords_only
         Make no vectors, which is much quicker.
     language
-        The language to stem words in, such as german, or none. By default, told from the texts.
+        The language to stem words in, such as german, or none. By default it is detected.
     """
     from ownwords.jobs.explore.index import IndexTableOptions, index_table
 
@@ -80,6 +92,10 @@ def index(
         summary = index_table(texts, options)
     if json or not quiet:
         answer(summary, json, lambda _: _show(summary, add))
+    return [
+        Step("search them", "search", output, "some words"),
+        Step("search them in a browser", "serve", output),
+    ]
 
 
 def _show(summary: "IndexSummary", added: bool) -> None:
@@ -94,8 +110,4 @@ def _show(summary: "IndexSummary", added: bool) -> None:
     language, encoder = summary["language"], summary["encoder"]
     stems = "unstemmed words" if language == "none" else f"{language.capitalize()} stems"
     vectors = "" if encoder is None else f" and by {encoder} vectors"
-    say(
-        f"Indexed {texts} in {output}, by {stems}{vectors}. Search them here, or in a browser:",
-        f"  {shell_command(['ownwords', 'search', output, 'some words'])}",
-        f"  {shell_command(['ownwords', 'serve', output])}",
-    )
+    say(f"Indexed {texts} in {output}, by {stems}{vectors}.")

@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from ownwords.cli.loop import Pile
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     USUAL_LABELS,
     Device,
     Json,
     Labelling,
+    MultiLabel,
     Output,
     Quiet,
     Reading,
@@ -24,7 +27,8 @@ from ownwords.cli.options import (
     command_line,
 )
 from ownwords.cli.serve import run_until_stopped
-from ownwords.cli.terminal import reporting, say, shell_command
+from ownwords.cli.steps import Step, again, given, unused
+from ownwords.cli.terminal import reporting, say
 
 if TYPE_CHECKING:
     from ownwords.jobs.labelling.label import SessionOptions
@@ -40,10 +44,10 @@ def label(
     output: Output,
     classes: str | None = None,
     transformer: str | None = None,
-    multi_label: Annotated[bool | None, Parameter(negative="--no-multi-label")] = None,
-    model: Path | None = None,
-    host: str = HOST,
-    port: int = PORT,
+    multi_label: MultiLabel = None,
+    model: Annotated[Path | None, Parameter(group=MORE)] = None,
+    host: Annotated[str, Parameter(group=MORE)] = HOST,
+    port: Annotated[int, Parameter(group=MORE)] = PORT,
     labelling: Labelling = USUAL_LABELS,
     reading: Reading = INFERRED,
     seed: Seed = 0,
@@ -51,27 +55,37 @@ def label(
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Label texts on a local page that suggests classes and learns as you go, until Ctrl-C.
+) -> list[Step]:
+    """Label texts in your browser, with suggestions.
+
+    The page learns from each answer, and shows the texts that will teach it most. Answers are saved
+    as you give them. Stop with Ctrl-C; the same command goes on from there.
+
+    Examples
+    --------
+    ownwords label tickets.csv -o labels.csv
+    ownwords label tickets.csv -o labels.csv --text body --classes classes.txt
 
     Parameters
     ----------
     data
-        The texts, with any labels that they have. It is never changed.
+        A table, a folder, or plain text with one document a line. Any labels in it are used. It is
+        never changed.
     output
         The table of labels, such as labels.csv. If it exists, labelling goes on from there.
     classes
         A file with one class a line: `name`, or `name: a description or keywords`.
     transformer
-        A transformer's hub name or folder, or auto, for better suggestions.
-    multi_label
-        Whether a text may have several labels, or none. By default, yes if some row has several.
+        A transformer's hub name or folder, or auto to download a small one. It makes the
+        suggestions better.
     model
-        The folder for the final model. By default labels-model, beside labels.csv.
+        The folder for a model that you train from the page. By default labels-model, beside
+        labels.csv.
     host
-        The address to listen on. Any but this machine's own puts a key in the page's address.
+        The address to listen on. If other machines can reach it, the page's address gets a secret
+        key.
     port
-        The port to listen on, by default 8100; 0 takes any free one.
+        The port to listen on; 0 takes any free one.
     """
     from ownwords.jobs.labelling.label import SessionOptions
 
@@ -88,6 +102,24 @@ def label(
     )
     read_options = labelling.options(reading, multi_label)
     show_page(data, read_options, options, host=host, port=port, quiet=quiet, json=json)
+    flags = {**given(labelling, reading), "multi_label": multi_label}
+    pile = Pile(
+        data=data, answers=[str(output)], classes=classes, transformer=transformer, reading=flags
+    )
+    return steps_after_labelling(pile, options.model_folder, given(reading))
+
+
+def steps_after_labelling(pile: Pile, model: Path, reading: dict[str, object]) -> list[Step]:
+    """Return what comes after the page, on which the user may have fitted `model`."""
+    from ownwords.storage.folder import MANIFEST
+
+    if not Path(pile.answers[0]).exists():
+        return [pile.label("label some texts")]
+    steps = [pile.fit("train a model"), pile.audit("check the labels for mistakes")]
+    if (model / MANIFEST).exists():
+        flags = {"output": unused("predictions.csv"), **reading}
+        steps[0] = Step("label the other texts", "predict", model, again(pile.data), **flags)
+    return steps
 
 
 def show_page(
@@ -100,11 +132,10 @@ def show_page(
     quiet: bool,
     json: bool,
 ) -> None:
-    """Run the labelling page until it is stopped, and then name the next step."""
+    """Run the labelling page until it is stopped."""
     from ownwords.jobs.classify.examples import LabelledFiles
     from ownwords.runtime.threads import one_blas_thread
     from ownwords.server.label.app import start_labelling
-    from ownwords.storage.folder import MANIFEST
 
     with reporting(quiet, progress=False), one_blas_thread():
         server = start_labelling(LabelledFiles(data, reading), options, host, port)
@@ -112,16 +143,8 @@ def show_page(
             threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
         line = f"Label at {server.url} and stop with Ctrl-C. Answers are saved as you give them."
         run_until_stopped(server, line, json=json, quiet=quiet)
-    if not (quiet or json):
+    if not (quiet or json) and Path(options.output).exists():
         say(f"The answers are in {options.output}. The same command goes on from here.")
-        model = options.model_folder
-        if (model / MANIFEST).exists():
-            command = ["predict", str(model), data, "-o", "predictions.csv"]
-        else:
-            command = ["fit", data, "--answers", str(options.output), "-o", str(model)]
-            if options.classes is not None:
-                command += ["--classes", str(options.classes)]
-        say("Next:", "  " + shell_command(["ownwords", *command]))
 
 
 def _has_desktop() -> bool:

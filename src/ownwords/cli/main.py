@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 
-from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
+from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
 from ownwords.cli import (
     audit,
@@ -29,7 +29,9 @@ from ownwords.cli import (
     topics,
     vectors,
 )
+from ownwords.cli.help.screen import help_wanted, show_help
 from ownwords.cli.signals import status_after, stopping_on_signals
+from ownwords.cli.steps import Step, show_steps
 from ownwords.cli.terminal import complain, drop_output
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import called_from
@@ -48,44 +50,60 @@ def _installed_version() -> str:
     return version("ownwords")
 
 
+_HELP = """Text models from your own words.
+
+Examples
+--------
+# See it work, with nothing to download
+ownwords demo
+
+# From a pile of texts to a classifier. Each command names the next.
+ownwords topics tickets.csv -o topics
+ownwords label tickets.csv -o labels.csv --classes topics/classes.txt
+ownwords fit tickets.csv --answers labels.csv -o model --precision 0.95
+ownwords predict model new.csv -o predictions.csv
+"""
+_JOBS: dict[str, list[Callable[..., list[Step]] | App]] = {
+    "Get started": [demo.demo, topics.topics],
+    "Label texts": [label.label, suggest.suggest, audit.audit],
+    "Train and test a classifier": [fit.fit, evaluate.evaluate, compare.compare, methods.methods],
+    "Use a model": [predict.predict, serve.serve, embed.embed],
+    "Search and match": [index.index, search.search, duplicates.duplicates, similarity.similarity],
+    "Train other models": [vectors.app, encoder.app, lm.app],
+}
+
 app = App(
     name="ownwords",
-    help="Text models from your own words. Start with `ownwords demo`.",
+    help=_HELP,
     version=_installed_version,
-    default_parameter=Parameter(negative=(), show_default=False),
-    result_action="return_value",
-    suppress_keyboard_interrupt=False,
+    default_parameter=Parameter(negative=()),
 )
-COMMANDS: list[Callable[..., None]] = [
-    demo.demo,
-    topics.topics,
-    label.label,
-    suggest.suggest,
-    fit.fit,
-    compare.compare,
-    predict.predict,
-    evaluate.evaluate,
-    audit.audit,
-    embed.embed,
-    similarity.similarity,
-    duplicates.duplicates,
-    index.index,
-    search.search,
-    serve.serve,
-    methods.methods,
-]
-for place, command in enumerate(COMMANDS):
-    app.command(command, sort_key=place)
-for place, group in enumerate([vectors.app, encoder.app, lm.app], len(COMMANDS)):
-    group.sort_key = place
-    app.command(group)
+for title, commands in _JOBS.items():
+    job = Group(title)
+    for command in commands:
+        if isinstance(command, App):
+            command.group = job
+            app.command(command)
+        else:
+            app.command(command, group=job)
+
+
+def _dispatch(arguments: Sequence[str]) -> None:
+    """Show help, or run a command and name the next step."""
+    if (words := help_wanted(app, arguments)) is not None:
+        show_help(app, words)
+        return
+    command, bound, _ = app.parse_args(list(arguments), exit_on_error=False, print_error=False)
+    steps = command(*bound.args, **bound.kwargs)  # `--version` returns None.
+    if steps and not (bound.arguments.get("quiet") or bound.arguments.get("json")):
+        show_steps(steps)
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
     try:
         with called_from("command line"):
-            app(list(arguments), exit_on_error=False, print_error=False)
+            _dispatch(arguments)
         sys.stdout.flush()
     except CycloptsError as error:
         error.verbose = False

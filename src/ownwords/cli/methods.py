@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from ownwords.cli.options import Json
+from ownwords.cli.steps import Step
 from ownwords.cli.terminal import answer, say, show_table
 from ownwords.runtime.methods import METHODS, Method
 
@@ -23,9 +24,15 @@ class MethodRow(TypedDict):
     needs: str
 
 
-def methods(*, json: Json = False) -> None:
-    """List the methods, and what each needs."""
+def methods(*, json: Json = False) -> list[Step]:
+    """List the methods, and what each needs.
+
+    Examples
+    --------
+    ownwords methods
+    """
     answer([_auto_row(), *map(_row, METHODS)], json, _show)
+    return [Step("see how to train a classifier", "fit", help=True)]
 
 
 def _auto_row() -> MethodRow:
@@ -45,10 +52,11 @@ def _row(method: Method) -> MethodRow:
 
 
 def _show(rows: list[MethodRow]) -> None:
-    for command in _COMMANDS.values():
+    for place, command in enumerate(_COMMANDS.values()):
+        if place:
+            say("")
         say(f"ownwords {command} --method NAME", "")
         cells = [
             [row["name"], row["summary"], row["needs"]] for row in rows if row["command"] == command
         ]
         show_table(["name", "what it is", "needs"], cells, "lll")
-        say("")

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
@@ -16,8 +16,11 @@ from ownwords.tables.options import LabelOptions, ReadOptions
 if TYPE_CHECKING:
     from ownwords.tables.text_files import TextFiles
 
-_READING = Group("Reading files", sort_key=2)
-_RUNNING = Group("Running", sort_key=3)
+# The help lists groups by their `sort_key`. Those of a single command have 1.
+MORE = Group("More options", sort_key=0)
+_LABELS = Group("Reading labels", sort_key=3)
+_READING = Group("Reading files", sort_key=4)
+_RUNNING = Group("Running", sort_key=5)
 
 Source = Annotated[str, Parameter(allow_leading_hyphen=True)]  # A path, or - for standard input.
 Output = Annotated[Path, Parameter(name=["--output", "-o"])]
@@ -25,14 +28,24 @@ OptionalOutput = Annotated[
     Path | None, Parameter(name=["--output", "-o"], allow_leading_hyphen=True)
 ]
 Sources = Annotated[tuple[str, ...], Parameter(allow_leading_hyphen=True)]
-TokenizerName = Annotated[
-    Literal["words", "whitespace", "characters", "bpe"],
-    Parameter(help="How text is cut into tokens.", show_default=True),
+Prefix = Annotated[str, Parameter(help="Put this before the new columns' names.", group=MORE)]
+EscapeFormulas = Annotated[
+    bool,
+    Parameter(help="Put ' before CSV cells that a spreadsheet would run as formulas.", group=MORE),
 ]
-Seed = Annotated[
-    int, Parameter(help="The seed of all random choices.", group=_RUNNING, show_default=True)
+MultiLabel = Annotated[
+    bool | None,
+    Parameter(
+        help="Whether a text may have several labels, or none. By default, yes if some row has "
+        "several.",
+        negative="--no-multi-label",
+        group=_LABELS,
+    ),
 ]
-Threads = Annotated[int | None, Parameter(help="By default, one for each core.", group=_RUNNING)]
+Seed = Annotated[int, Parameter(help="The seed of all random choices.", group=_RUNNING)]
+Threads = Annotated[
+    int | None, Parameter(help="How many threads to use. Default: one a core.", group=_RUNNING)
+]
 Device = Annotated[
     str, Parameter(help="Where networks run: auto, cpu, cuda, cuda:N or mps.", group=_RUNNING)
 ]
@@ -52,13 +65,13 @@ class Reading:
     Parameters
     ----------
     text
-        The column that holds the texts, by name, number or path. Repeat it to join several.
+        The column that holds the texts, by name, number or JSON path. Several are joined.
     encoding
         The file's encoding, such as cp1252.
     delimiter
         The character between columns.
     quote
-        The character round a cell that holds a delimiter; by default, ".
+        The character around a cell that holds a delimiter. Default: a double quote.
     sheet
         The sheet of a workbook, by name or number.
     split
@@ -102,7 +115,7 @@ class Reading:
         return self.files(paths) if paths else None
 
 
-@Parameter(name="*", group=_READING)
+@Parameter(name="*", group=_LABELS)
 @dataclass(frozen=True)
 class Labelling:
     """Where a file's labels are, and how to read them.
@@ -110,7 +123,7 @@ class Labelling:
     Parameters
     ----------
     label
-        The column that holds the labels. Repeat it for one 0/1 column for each label.
+        The column that holds the labels. If each label has a 0/1 column, give them all.
     missing_label
         A label that means "not labelled yet", in place of the usual ones such as NA and -1.
     exact_labels

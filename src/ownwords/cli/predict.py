@@ -2,20 +2,32 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from ownwords.cli.fit_options import class_weight_of
+from ownwords.cli.loop import Pile, labels_behind
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     Device,
+    EscapeFormulas,
     Json,
     OptionalOutput,
+    Prefix,
     Quiet,
     Reading,
     Scheduler,
     Source,
     Threads,
 )
+from ownwords.cli.steps import Step, given, unused
 from ownwords.cli.terminal import answer, reporting, say
+from ownwords.runtime.wording import percent
+
+if TYPE_CHECKING:
+    from ownwords.jobs.classify.predict import PredictSummary
 
 
 def predict(
@@ -25,21 +37,30 @@ def predict(
     *,
     output: OptionalOutput = None,
     precision: float | None = None,
-    class_weight: tuple[str, ...] = (),
-    familiarity: bool = False,
+    class_weight: Annotated[tuple[str, ...], Parameter(group=MORE)] = (),
+    familiarity: Annotated[bool, Parameter(group=MORE)] = False,
     top_k: int = 1,
     explain: bool = False,
-    explain_weights: bool = False,
-    prefix: str = "",
-    escape_formulas: bool = False,
+    explain_weights: Annotated[bool, Parameter(group=MORE)] = False,
+    prefix: Prefix = "",
+    escape_formulas: EscapeFormulas = False,
     reading: Reading = INFERRED,
     threads: Threads = None,
     device: Device = "auto",
     scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Label texts: write the input's columns, then prediction, confidence and note.
+) -> list[Step]:
+    """Label texts with a classifier.
+
+    It writes the input's columns, then prediction, confidence and note.
+
+    Examples
+    --------
+    ownwords predict model new.csv -o predictions.csv
+    ownwords predict model new.csv -o predictions.xlsx --text body --explain
+    # Answer only when sure, and give the two best guesses for every text
+    ownwords predict model new.csv -o predictions.csv --precision 0.95 --top-k 2
 
     Parameters
     ----------
@@ -56,18 +77,14 @@ def predict(
         `balanced`, or LABEL=NUMBER to make mistakes on a label count that many times. They replace
         those given to `fit`.
     familiarity
-        Add how like the training texts each text is, from 0 to 1.
+        Add a column that says how like the training texts each text is, from 0 to 1.
     top_k
         Also give the next best labels, as prediction_2, confidence_2 and so on. With a
         precision, prediction_1 has the best guess even where prediction is empty.
     explain
         Add the words behind each prediction.
     explain_weights
-        Add those words, and the weights of the words for and against it.
-    prefix
-        Put this before the new columns' names.
-    escape_formulas
-        Put ' before CSV cells that a spreadsheet would run as formulas.
+        As --explain, and add the weights of the words for and against.
     """
     from ownwords.jobs.classify.predict import PredictTableOptions, predict_table
 
@@ -89,7 +106,21 @@ def predict(
     )
     to_screen = output is None or str(output) == "-"
     with reporting(quiet, progress=not (to_screen and sys.stdout.isatty())):
-        rows = predict_table(model, texts, options)
+        summary = predict_table(model, texts, options)
     if not to_screen and (json or not quiet):
-        result = {"rows": rows, "output": str(output)}
-        answer(result, json, lambda _: say(f"Wrote {rows:,} predictions to {output}."))
+        answer({**summary, "output": str(output)}, json, lambda _: say(_outcome(summary, output)))
+    if summary.get("answered", summary["rows"]) == summary["rows"]:
+        return [Step("serve the model over HTTP", "serve", model, precision=precision)]
+    pile = Pile(data=texts, answers=labels_behind(model), reading=given(reading))
+    return [pile.suggest("teach it what it was unsure of", output=unused("labels.csv"))]
+
+
+def _outcome(summary: "PredictSummary", output: Path | None) -> str:
+    rows = summary["rows"]
+    if "answered" not in summary or not rows:
+        return f"Wrote {rows:,} predictions to {output}."
+    return (
+        f"Wrote {rows:,} rows to {output}: {summary['answered']:,} answered "
+        f"({percent(summary['answered'] / rows, 0)}), {summary['unsure']:,} unsure and "
+        f"{summary['unfamiliar']:,} unfamiliar."
+    )

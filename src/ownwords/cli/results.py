@@ -66,9 +66,6 @@ def show_comparison(
     if more_labels := results.get("more_labels"):
         say(more_labels["sentence"])
     if model is not None and results["validation"]["kind"] == "none":
-        say(
-            "`ownwords label` and `ownwords suggest` choose texts to label, and take --classes too."
-        )
         say(f"The model is saved in {model}.")
     elif model is not None and results["validation"]["kind"] == "given":
         say(f"Fitted on the training labels, not the validation ones, and saved in {model}.")

@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from ownwords.cli.options import INFERRED, Device, Json, OptionalOutput, Quiet, Reading, Threads
+from ownwords.cli.options import (
+    INFERRED,
+    MORE,
+    Device,
+    EscapeFormulas,
+    Json,
+    OptionalOutput,
+    Quiet,
+    Reading,
+    Threads,
+)
+from ownwords.cli.steps import Step
 from ownwords.cli.terminal import answer, reporting, say
 
 if TYPE_CHECKING:
@@ -25,18 +36,26 @@ def search(
     *,
     like: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     queries: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
-    top_k: Annotated[int, Parameter(show_default=True)] = 10,
+    top_k: int = 10,
     output: OptionalOutput = None,
-    vector_weight: float | None = None,
-    id: str | None = None,
-    escape_formulas: bool = False,
+    vector_weight: Annotated[float | None, Parameter(group=MORE)] = None,
+    id: Annotated[str | None, Parameter(group=MORE)] = None,
+    escape_formulas: EscapeFormulas = False,
     reading: Reading = INFERRED,
     threads: Threads = None,
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Find texts in an index: write query, rank, id, score, text and the rows' other columns.
+) -> list[Step]:
+    """Find texts in an index.
+
+    It writes query, rank, id, score, text and the rows' other columns.
+
+    Examples
+    --------
+    ownwords search index "refund for a late delivery"
+    ownwords search index --like 12 --top-k 5
+    ownwords search index --queries questions.csv -o found.csv
 
     Parameters
     ----------
@@ -57,8 +76,6 @@ def search(
         The vectors' share of a score, from 0 for keywords only to 1 for vectors only.
     id
         The column that names each query. By default, one called id, or else row numbers from 1.
-    escape_formulas
-        Put ' before CSV cells that a spreadsheet would run as formulas.
     """
     from ownwords.jobs.explore import search as job
     from ownwords.tables.cells import counted
@@ -76,18 +93,22 @@ def search(
         threads=threads,
         device=device,
     )
+    in_browser = Step("search in a browser", "serve", index)
     to_screen = output is None or str(output) == "-"
     on_terminal = to_screen and sys.stdout.isatty()
     with reporting(quiet, progress=not on_terminal):
         if on_terminal and output is None and queries is None and not json:
             opened = job.open_for(index, options)
-            _show(opened, query, job.search_one(opened, options))
-            return
+            hits = job.search_one(opened, options)
+            _show(opened, query, hits)
+            purpose = "find more like the first"
+            return [Step(purpose, "search", index, like=hits[0]["id"]) if hits else in_browser]
         summary = job.search_table(index, options)
     if not to_screen and (json or not quiet):
         results = counted(summary["results"], "result", "results")
         line = f"Wrote {results} for {counted(summary['queries'], 'query', 'queries')} to {output}."
         answer(summary, json, lambda _: say(line))
+    return [in_browser]
 
 
 def _show(index: "Index", query: str | None, hits: "list[Hit]") -> None:

@@ -1,10 +1,13 @@
 """The command `serve`."""
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from ownwords.cli.fit_options import class_weight_of
-from ownwords.cli.options import Device, Json, Quiet, Threads
+from ownwords.cli.options import MORE, Device, Json, Quiet, Threads
+from ownwords.cli.steps import Step
 from ownwords.cli.terminal import answer, reporting, say
 from ownwords.cli.vector_options import WHOLE, MatchingTokenizer, Opening
 
@@ -19,19 +22,26 @@ def serve(
     host: str = "127.0.0.1",
     port: int = 8000,
     precision: float | None = None,
-    class_weight: tuple[str, ...] = (),
+    class_weight: Annotated[tuple[str, ...], Parameter(group=MORE)] = (),
     tokenizer: MatchingTokenizer = None,
-    prompt: str | None = None,
+    prompt: Annotated[str | None, Parameter(group=MORE)] = None,
     opening: Opening = WHOLE,
     threads: Threads = None,
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Answer over HTTP with a model's labels or text vectors, or search an index, until stopped.
+) -> list[Step]:
+    """Serve a model or a search index over HTTP.
 
-    If OWNWORDS_API_KEY is set, requests need that key. A model that is fitted again into the same
+    It runs until Ctrl-C or SIGTERM. The address that it prints has a page to try it on. If
+    OWNWORDS_API_KEY is set, requests need that key. A model that is fitted again into the same
     folder takes the old one's place.
+
+    Examples
+    --------
+    ownwords serve model
+    # For other machines too, answering only when sure
+    ownwords serve model --host 0.0.0.0 --port 8080 --precision 0.95
 
     Parameters
     ----------
@@ -39,9 +49,9 @@ def serve(
         A folder saved by `fit`, `index` or `encoder train`, a supervised fastText model, word
         vectors in any known format, or a transformer's hub name or folder.
     host
-        The address to listen on. The default is for this machine only; 0.0.0.0 is for all.
+        The address to listen on: 127.0.0.1 is for this machine only, and 0.0.0.0 for all.
     port
-        The port to listen on, by default 8000; 0 takes any free one.
+        The port to listen on; 0 takes any free one.
     precision
         Abstain unless this share of the answers will be right, such as 0.95. By default, as given
         to `fit`. A request may ask for another.
@@ -70,6 +80,7 @@ def serve(
         server = app.serve(model, options)
         line = f"Serving {model}. Try a text at {server.url} or stop with Ctrl-C."
         run_until_stopped(server, line, json=json, quiet=quiet)
+    return []  # Its next step is the address, which it has printed.
 
 
 def run_until_stopped(server: "Server", line: str, *, json: bool, quiet: bool) -> None:

@@ -2,18 +2,25 @@
 
 import sys
 from dataclasses import replace
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     Device,
+    EscapeFormulas,
     Json,
     OptionalOutput,
+    Prefix,
     Quiet,
     Reading,
     Source,
     Sources,
     Threads,
 )
+from ownwords.cli.steps import Step, again, given, unused
 from ownwords.cli.terminal import answer, reporting, say
 
 
@@ -24,17 +31,24 @@ def similarity(
     *,
     other: str | None = None,
     output: OptionalOutput = None,
-    lexical: float | None = None,
-    weights_from: Sources = (),
-    prefix: str = "",
-    escape_formulas: bool = False,
+    lexical: Annotated[float | None, Parameter(group=MORE)] = None,
+    weights_from: Annotated[Sources, Parameter(group=MORE)] = (),
+    prefix: Prefix = "",
+    escape_formulas: EscapeFormulas = False,
     reading: Reading = INFERRED,
     threads: Threads = None,
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Score pairs of texts: write the input's columns, then similarity.
+) -> list[Step]:
+    """Score how alike the two texts of each row are.
+
+    It writes the input's columns, then similarity.
+
+    Examples
+    --------
+    ownwords similarity lexical pairs.csv -o scored.csv
+    ownwords similarity auto pairs.csv -o scored.csv --text first --other second
 
     Parameters
     ----------
@@ -52,10 +66,6 @@ def similarity(
         default it is 0.2 with a transformer, and 0.8 with any other model.
     weights_from
         Count how rare words are in this file, not in PAIRS, so that several runs agree.
-    prefix
-        Put this before the new column's name.
-    escape_formulas
-        Put ' before CSV cells that a spreadsheet would run as formulas.
     """
     from ownwords.jobs.explore.similarity import SimilarityTableOptions, similarity_table
 
@@ -76,3 +86,9 @@ def similarity(
     if not to_screen and (json or not quiet):
         result = {"rows": rows, "output": str(output)}
         answer(result, json, lambda _: say(f"Wrote {rows:,} similarities to {output}."))
+    flags = {"output": unused("scored.csv"), "other": other, **given(reading)}
+    if model == "lexical":
+        purpose = "score by meaning too, which downloads a transformer"
+        return [Step(purpose, "similarity", "auto", again(pairs), **flags)]
+    purpose = "see how spelling alone scores them"
+    return [Step(purpose, "similarity", "lexical", again(pairs), **flags)]

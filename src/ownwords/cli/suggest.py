@@ -1,16 +1,16 @@
 """The command `suggest`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from cyclopts import Parameter
-
+from ownwords.cli.loop import Pile
 from ownwords.cli.options import (
     INFERRED,
     USUAL_LABELS,
     Device,
     Json,
     Labelling,
+    MultiLabel,
     Output,
     Quiet,
     Reading,
@@ -19,7 +19,8 @@ from ownwords.cli.options import (
     Sources,
     Threads,
 )
-from ownwords.cli.terminal import answer, reporting, say, shell_command
+from ownwords.cli.steps import Step, given
+from ownwords.cli.terminal import answer, reporting, say
 
 if TYPE_CHECKING:
     from ownwords.jobs.labelling.suggest import SuggestResults
@@ -30,11 +31,11 @@ def suggest(
     /,
     *,
     output: Output,
-    count: Annotated[int, Parameter(show_default=True)] = 50,
+    count: int = 50,
     classes: Path | None = None,
     transformer: str | None = None,
     answers: Sources = (),
-    multi_label: Annotated[bool | None, Parameter(negative="--no-multi-label")] = None,
+    multi_label: MultiLabel = None,
     labelling: Labelling = USUAL_LABELS,
     reading: Reading = INFERRED,
     seed: Seed = 0,
@@ -42,26 +43,34 @@ def suggest(
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Choose the texts most worth labelling, and write them to a file for a spreadsheet.
+) -> list[Step]:
+    """Choose texts to label in a spreadsheet.
+
+    It writes the texts that will teach a model most. Fill in their labels, save the file, and run
+    the same command again for more.
+
+    Examples
+    --------
+    ownwords suggest tickets.csv -o labels.csv --classes topics/classes.txt
+    ownwords suggest tickets.csv -o labels.xlsx --text body --count 100
 
     Parameters
     ----------
     data
-        The texts: a table, a folder, or one a line. Some may have labels already.
+        A table, a folder, or plain text with one document a line. Some texts may have labels
+        already.
     output
         The file to label in, such as labels.csv or labels.xlsx. If it holds labels, they are kept
         and learned from, and the new rows are added below them.
     count
         How many texts to choose.
     classes
-        A file of class names, one a line, each with any description after a colon.
+        A file with one class a line: `name`, or `name: a description or keywords`.
     transformer
-        A transformer's hub name or folder, or auto, to help read the texts.
+        A transformer's hub name or folder, or auto to download a small one. It makes the
+        suggestions better.
     answers
-        Another file from `suggest` or `label`, with labels for rows of DATA. Repeat it for several.
-    multi_label
-        Whether a text may have several labels, or none. By default, yes if some row has several.
+        Another file of labels to learn from.
     """
     from ownwords.jobs.labelling import suggest as job
 
@@ -79,22 +88,23 @@ def suggest(
     with reporting(quiet):
         results = job.suggest(data, options)
     if str(output) == "-":
-        return
-    flags = {
-        "--answers": [*answers, str(output)],
-        "--text": reading.text,
-        "--label": labelling.label,
-        "--sheet": [reading.sheet],
-        "--classes": [classes],
-        "--transformer": [transformer],
-    }
-    fit = ["ownwords", "fit", data]
-    fit += [word for flag, values in flags.items() for v in values if v for word in (flag, str(v))]
-    fit += ["--multi-label"] if multi_label else []
-    answer(results, json, lambda _: _show(results, shell_command([*fit, "-o", "model"])))
+        return []
+    answer(results, json, _show)
+    pile = Pile(
+        data=data,
+        answers=[*(path for path in answers if Path(path) != output), str(output)],
+        classes=classes,
+        transformer=transformer,
+        reading={**given(labelling, reading), "multi_label": multi_label},
+    )
+    return [
+        pile.fit("when the labels are saved, train a model"),
+        pile.suggest("choose more texts"),
+        pile.audit("check the labels for mistakes"),
+    ]
 
 
-def _show(results: "SuggestResults", fit: str) -> None:
+def _show(results: "SuggestResults") -> None:
     from ownwords.runtime.wording import percent
     from ownwords.tables.cells import counted, quote_all
 
@@ -114,7 +124,5 @@ def _show(results: "SuggestResults", fit: str) -> None:
         say(f"Wrote {texts} to {results['output']}: {reasons}.")
     say(
         f"Fill in {quote_all(results['label_columns'])} and save. Label the random rows too, "
-        "however hard: the scores rest on them.",
-        "Then run this command again for more texts, or fit a model:",
-        f"  {fit}",
+        "however hard: scores are measured on them."
     )

@@ -53,6 +53,18 @@ def say(*lines: str) -> None:
             _console().print(plain(line))
 
 
+def heading(title: str) -> None:
+    """Print a heading of the help on standard output."""
+    with printing():
+        _console().print(Text(f"{title}:", "bold"))
+
+
+def advise(*lines: str) -> None:
+    """Print each line on standard error, unbroken so that it can be pasted."""
+    for line in lines:
+        _console(stderr=True).print(plain(line), soft_wrap=True)
+
+
 def complain(message: str) -> None:
     """Print an error on standard error, after the program's name."""
     _console(stderr=True).print(Text("ownwords: ", "bold red") + plain(message), soft_wrap=True)

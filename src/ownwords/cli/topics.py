@@ -1,12 +1,15 @@
 """The command `topics`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ownwords.cli.loop import Pile
 from ownwords.cli.options import (
     INFERRED,
     Device,
     Json,
     Output,
+    Prefix,
     Quiet,
     Reading,
     Seed,
@@ -14,7 +17,8 @@ from ownwords.cli.options import (
     Threads,
     command_line,
 )
-from ownwords.cli.terminal import answer, reporting, say, shell_command, show_table
+from ownwords.cli.steps import Step, given
+from ownwords.cli.terminal import answer, reporting, say, show_table
 
 if TYPE_CHECKING:
     from ownwords.explore.topics.results import TopicResults
@@ -27,28 +31,35 @@ def topics(
     output: Output,
     count: int | None = None,
     transformer: str | None = None,
-    prefix: str = "",
+    prefix: Prefix = "",
     reading: Reading = INFERRED,
     seed: Seed = 0,
     threads: Threads = None,
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Group a pile of texts into topics, and name them.
+) -> list[Step]:
+    """Find out what a pile of texts is about.
+
+    It groups the texts into topics and names them. The names are a first list of classes for
+    `label` and `fit`.
+
+    Examples
+    --------
+    ownwords topics tickets.csv -o topics
+    ownwords topics tickets.csv -o topics --text body --count 12
 
     Parameters
     ----------
     texts
-        The texts: a table, a folder, or one a line.
+        A table, a folder, or plain text with one document a line.
     output
         The folder for report.html, topics.csv and classes.txt.
     count
         How many topics to find. By default, the texts decide, up to 40.
     transformer
-        A transformer's hub name or folder, or auto, to help read the texts.
-    prefix
-        Put this before the new columns' names.
+        A transformer's hub name or folder, or auto to download a small one. It helps to group the
+        texts by meaning.
     """
     from ownwords.jobs.explore import topics as job
 
@@ -70,15 +81,20 @@ def topics(
         "table": str(output / "topics.csv"),
         "classes": str(output / "classes.txt"),
     }
-    fit = ["ownwords", "fit", texts, *(word for name in reading.text for word in ("--text", name))]
-    fit += ["--sheet", reading.sheet] if reading.sheet else []
-    fit += ["--transformer", transformer] if transformer else []
-    fit += ["--classes", paths["classes"], "-o", "model"]
     summary = {key: value for key, value in results.items() if key != "map"}
-    answer({**summary, **paths}, json, lambda _: _show(results, paths, shell_command(fit)))
+    answer({**summary, **paths}, json, lambda _: _show(results, paths))
+    pile = Pile(
+        data=texts, classes=paths["classes"], transformer=transformer, reading=given(reading)
+    )
+    if len(results["topics"]) < 2:
+        return [replace(pile, classes=None).label("label some texts, naming classes as you go")]
+    return [
+        pile.label(f"rename, merge or delete topics in {paths['classes']}, and label some texts"),
+        pile.fit("train a first model from those names alone"),
+    ]
 
 
-def _show(results: "TopicResults", paths: dict[str, str], fit: str) -> None:
+def _show(results: "TopicResults", paths: dict[str, str]) -> None:
     from ownwords.runtime.wording import percent
 
     rows = [[f"{t['size']:,}", percent(t["share"]), t["name"]] for t in results["topics"]]
@@ -89,5 +105,3 @@ def _show(results: "TopicResults", paths: dict[str, str], fit: str) -> None:
         f"The report is {paths['report']}.",
         f"{paths['table']} has each row's topic, and marks the {weak} that fit weakly.",
     )
-    if len(rows) > 1:
-        say(f"Rename, merge or delete topics in {paths['classes']}, then fit a model:", f"  {fit}")

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from cyclopts import Group, Parameter
 
+from ownwords.cli.options import MORE
 from ownwords.vectors.options import VectorFileOptions
 
-_OPENING = Group("Opening vectors", sort_key=1)
+_OPENING = Group("Opening vectors", sort_key=2)
 _Format = Literal["glove", "word2vec-text", "word2vec-binary", "fasttext"] | None
 Format = Literal["native", "glove", "word2vec-text", "word2vec-binary", "projector"]
 
@@ -20,7 +21,9 @@ Vectors = Annotated[
 ]
 MatchingTokenizer = Annotated[
     Literal["words", "whitespace", "characters", "bpe"] | None,
-    Parameter(help="How text is cut into tokens. By default as in training, or else words."),
+    Parameter(
+        help="How text is cut into tokens. By default as in training, or else words.", group=MORE
+    ),
 ]
 
 
@@ -32,13 +35,13 @@ class Opening:
     Parameters
     ----------
     dim
-        The number of dimensions. It picks among the files of a zip archive.
+        From a zip archive of several sizes, read the vectors with this many dimensions.
     member
         The file to read from a zip archive.
     limit
         Read only this many words from the top, where the commonest are.
     vectors_format
-        The file's format, if its content misleads.
+        The file's format, if it is not recognised.
     no_cache
         Neither use nor fill the cache of parsed files and of transformers' text vectors.
     """

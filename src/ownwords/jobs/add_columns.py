@@ -47,10 +47,12 @@ def add_columns(
     title: str,
     slowness: int = 1,
     watch: Callable[[list[str]], None] | None = None,
+    watch_columns: Callable[[Columns], None] | None = None,
 ) -> int:
     """Write the columns that `columns_for` makes of each batch of texts; return the rows.
 
-    `watch` is shown each batch of texts, in order and on this machine.
+    `watch` is shown each batch of texts and `watch_columns` its columns, in order and on this
+    machine.
     """
     with open_table(source, options.reading) as table:
         texts = text_columns(table, options.reading)
@@ -64,6 +66,7 @@ def add_columns(
             text_of=texts.text_of,
             slowness=slowness,
             watch=watch,
+            watch_columns=watch_columns,
         )
     texts.say_read(table, written)
     return written
@@ -80,6 +83,7 @@ def copy_with_columns(
     text_of: Callable[[Row], Text],
     slowness: int = 1,
     watch: Callable[[list[Text]], None] | None = None,
+    watch_columns: Callable[[Columns], None] | None = None,
 ) -> int:
     """Do the same for a table that is open, with whatever `text_of` takes from each row."""
     written = 0
@@ -101,4 +105,6 @@ def copy_with_columns(
         ):
             writer.write(list(zip(*zip(*rows, strict=True), *added, strict=True)))
             written += len(rows)
+            if watch_columns is not None:
+                watch_columns(added)
     return written

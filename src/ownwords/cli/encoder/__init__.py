@@ -4,7 +4,15 @@ from cyclopts import App
 
 from ownwords.cli.encoder import probe, senses, train
 
-app = App(name="encoder", help="Train text encoders, probe them, and explore word senses.")
-app.command(train.train, sort_key=0)
-app.command(probe.probe, sort_key=1)
-app.command(senses.senses, sort_key=2)
+_HELP = """Train encoders that turn whole texts into vectors.
+
+Examples
+--------
+ownwords encoder train texts.txt -o encoder
+ownwords embed encoder new.csv -o vectors.npy
+"""
+
+app = App(name="encoder", help=_HELP)
+app.command(train.train)
+app.command(probe.probe)
+app.command(senses.senses)

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     Device,
     Json,
     Output,
@@ -20,6 +21,7 @@ from ownwords.cli.options import (
     command_line,
     whole_numbers,
 )
+from ownwords.cli.steps import Step, again, each_again, given, unused
 from ownwords.cli.terminal import answer, reporting, say, show_table
 from ownwords.runtime.errors import InputError
 
@@ -59,21 +61,29 @@ def probe(
     *texts: Source,
     output: Output,
     encoder: tuple[str, ...] = (),
-    vectors: tuple[str, ...] = (),
-    function: tuple[str, ...] = (),
+    vectors: Annotated[tuple[str, ...], Parameter(group=MORE)] = (),
+    function: Annotated[tuple[str, ...], Parameter(group=MORE)] = (),
     method: tuple[str, ...] = (),
     dims: str = "",
-    epochs: int | None = None,
-    minutes: float | None = None,
-    paragraphs: Annotated[int, Parameter(show_default=True)] = 5000,
+    epochs: Annotated[int | None, Parameter(group=MORE)] = None,
+    minutes: Annotated[float | None, Parameter(group=MORE)] = None,
+    paragraphs: Annotated[int, Parameter(group=MORE)] = 5000,
     reading: Reading = INFERRED,
     seed: Seed = 0,
     threads: Threads = None,
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Test whether a paragraph's vector tells which sentences the paragraph holds.
+) -> list[Step]:
+    """Test what an encoder's vectors keep of a text.
+
+    A small classifier must tell, from a paragraph's vector, whether the paragraph holds a given
+    sentence.
+
+    Examples
+    --------
+    ownwords encoder probe reviews.csv -o probe --encoder encoder
+    ownwords encoder probe reviews.csv -o probe --method content --dims 32,128
 
     Parameters
     ----------
@@ -82,9 +92,9 @@ def probe(
     output
         The folder for the report.
     encoder
-        Anything that `embed` takes, a transformer included. Repeat it for several.
+        A model of any kind that `embed` takes, a transformer included.
     vectors
-        Word vectors, or a saved network's table, to probe as a bag of words.
+        Probe the mean of these word vectors, or of a saved network's.
     function
         MODULE:FUNCTION to import and call. It turns a list of texts into a matrix.
     method
@@ -92,9 +102,9 @@ def probe(
     dims
         Train it at each of these sizes, such as 32,128,512.
     epochs
-        As in `encoder train`.
+        With --method: passes over the texts.
     minutes
-        As in `encoder train`.
+        With --method: train a network for this long.
     paragraphs
         The most paragraphs to use.
     """
@@ -120,3 +130,8 @@ def probe(
         results = job.probe(reading.files(texts), options)
     page = output / PAGE
     answer({**results, "report": str(page)}, json, lambda _: _show(results, page))
+    if encoder:
+        flags = {"output": unused("texts.npy"), **given(reading)}
+        return [Step("turn texts into vectors", "embed", encoder[0], again(texts[0]), **flags)]
+    flags = {"output": unused("encoder"), "method": method[:1], **given(reading)}
+    return [Step("train an encoder to keep", "encoder train", *each_again(texts), **flags)]

@@ -6,6 +6,7 @@ from cyclopts import Parameter
 
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     Device,
     Json,
     OptionalOutput,
@@ -15,6 +16,7 @@ from ownwords.cli.options import (
     Source,
     Threads,
 )
+from ownwords.cli.steps import Step, each_again, given, unused
 from ownwords.cli.terminal import answer, reporting, say
 
 if TYPE_CHECKING:
@@ -36,7 +38,8 @@ def _show(result: "SensesResult", page: str | None) -> None:
     within, between = result["cosine_within"], result["cosine_between"]
     if between is not None:
         say("", f"Mean cosine: {within:.2f} within a sense, {between:.2f} between.")
-    say(f"The map is {page}." if page else "For a map, add -o senses.html.")
+    if page:
+        say(f"The map is {page}.")
 
 
 def senses(
@@ -44,18 +47,25 @@ def senses(
     /,
     *texts: Source,
     output: OptionalOutput = None,
-    transformer: Annotated[str, Parameter(show_default=True)] = "google-bert/bert-base-uncased",
+    transformer: str = "google-bert/bert-base-uncased",
     encoder: str | None = None,
     count: int | None = None,
-    uses: Annotated[int, Parameter(show_default=True)] = 300,
+    uses: Annotated[int, Parameter(group=MORE)] = 300,
     reading: Reading = INFERRED,
     seed: Seed = 0,
     threads: Threads = None,
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Group a word's uses into senses, by its vectors in context.
+) -> list[Step]:
+    """Group a word's uses into senses.
+
+    It reads each use in context, with a transformer that it downloads or with your own encoder.
+
+    Examples
+    --------
+    ownwords encoder senses bank texts.txt -o bank.html
+    ownwords encoder senses bank texts.txt --encoder elmo --count 2
 
     Parameters
     ----------
@@ -90,3 +100,10 @@ def senses(
         result = job.senses(word, reading.files(texts), options)
     page = None if output is None else str(output)
     answer({**result, "page": page}, json, lambda _: _show(result, page))
+    model = {"transformer": transformer} if encoder is None else {"encoder": encoder}
+    flags = {"output": unused("senses.html"), "count": count, **model, **given(reading)}
+    purpose = "see the uses on a map"
+    if output is not None:
+        purpose = "look for one more sense"
+        flags["count"] = len(result["senses"]) + 1
+    return [Step(purpose, "encoder senses", word, *each_again(texts), **flags)]

@@ -7,6 +7,7 @@ from cyclopts import Group, Parameter
 
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     USUAL_LABELS,
     Device,
     Json,
@@ -18,12 +19,16 @@ from ownwords.cli.options import (
     Source,
     Threads,
 )
+from ownwords.cli.steps import Step, again, given, unused
 from ownwords.cli.terminal import answer, reporting, say
 from ownwords.cli.vector_options import MatchingTokenizer
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.runs import torchrun_rank
 from ownwords.runtime.wording import percent
 from ownwords.vectors.plan import Start, Update
+
+_NETWORKS = Group("Training a network", sort_key=1)
+_DOC2VECC = Group("With --method doc2vecc", sort_key=1)
 
 
 @Parameter(name="*", group=Group("Training", sort_key=1))
@@ -34,7 +39,7 @@ class Training:
     Parameters
     ----------
     dim
-        Numbers in a text's vector (256; 100 for doc2vecc, 128 for bert).
+        The dimensions of a text's vector. Default: 256; 100 for doc2vecc, 128 for bert.
     epochs
         Passes over the texts. By default, fewer for more text; 0 leaves a network untrained.
     minutes
@@ -50,11 +55,11 @@ class Training:
         Whether training may change the word vectors: frozen (no), tuned (all, the default) or
         missing (only words that had none).
     word_dim
-        Numbers in each of a network's word vectors (100).
+        The dimensions of a word vector. Default: 100.
     loss
-        Sentence content: batch, the default, picks a paragraph out of many; pairs is the paper's.
-        skip-thoughts: generate, the default, writes a sentence's neighbours; contrastive
-        (Quick-Thoughts) picks them out of many.
+        For cnn-sc and lstm-sc: batch, the default, picks a sentence's paragraph out of many; pairs
+        is the paper's. For skip-thoughts: generate, the default, writes a sentence's neighbours;
+        contrastive (Quick-Thoughts) picks them out of many.
     consecutive
         skip-thoughts: each text goes on from the one before, as in a book with one sentence a line.
     pooling
@@ -69,37 +74,39 @@ class Training:
     batch_size
         Paragraphs or pairs in one step of a network.
     window
-        doc2vecc: how many words to each side count as neighbours (10).
+        How many words to each side count as neighbours. Default: 10.
     negatives
-        doc2vecc: noise words for each word (5).
+        Negative samples for each word. Default: 5.
     min_count
-        doc2vecc: how often a word must occur to get a vector (5).
+        How often a word must occur to get a vector. Default: 5.
     sample
-        doc2vecc: words commoner than this share are thinned out; 0 keeps all.
+        Words commoner than this share are thinned out; 0 keeps all.
     keep
-        doc2vecc: the share of a text's words that stand for it (0.1).
+        The share of a text's words that are sampled to stand for it. Default: 0.1.
     """
 
     dim: int | None = None
     epochs: int | None = None
-    minutes: float | None = None
-    size: Literal["small", "paper"] | None = None
-    start: Start | None = None
-    vectors: str | None = None
-    update: Update | None = None
-    word_dim: int | None = None
-    loss: str | None = None
-    consecutive: bool | None = None
-    pooling: Literal["pooled", "positions", "shortcut"] | None = None
-    transformer: str | None = None
-    language_model: str | None = None
+    minutes: Annotated[float | None, Parameter(group=_NETWORKS)] = None
+    size: Annotated[Literal["small", "paper"] | None, Parameter(group=_NETWORKS)] = None
+    start: Annotated[Start | None, Parameter(group=_NETWORKS)] = None
+    vectors: Annotated[str | None, Parameter(group=_NETWORKS)] = None
+    update: Annotated[Update | None, Parameter(group=_NETWORKS)] = None
+    word_dim: Annotated[int | None, Parameter(group=_NETWORKS)] = None
+    loss: Annotated[str | None, Parameter(group=_NETWORKS)] = None
+    consecutive: Annotated[bool | None, Parameter(group=_NETWORKS)] = None
+    pooling: Annotated[
+        Literal["pooled", "positions", "shortcut"] | None, Parameter(group=_NETWORKS)
+    ] = None
+    transformer: Annotated[str | None, Parameter(group=_NETWORKS)] = None
+    language_model: Annotated[str | None, Parameter(group=_NETWORKS)] = None
     learning_rate: float | None = None
-    batch_size: int | None = None
-    window: int | None = None
-    negatives: int | None = None
-    min_count: int | None = None
-    sample: float | None = None
-    keep: float | None = None
+    batch_size: Annotated[int | None, Parameter(group=_NETWORKS)] = None
+    window: Annotated[int | None, Parameter(group=_DOC2VECC)] = None
+    negatives: Annotated[int | None, Parameter(group=_DOC2VECC)] = None
+    min_count: Annotated[int | None, Parameter(group=_DOC2VECC)] = None
+    sample: Annotated[float | None, Parameter(group=_DOC2VECC)] = None
+    keep: Annotated[float | None, Parameter(group=_DOC2VECC)] = None
     tokenizer: MatchingTokenizer = None
 
 
@@ -109,8 +116,8 @@ _DEFAULTS = Training()
 def train(
     *texts: Source,
     output: Output,
-    method: Annotated[str, Parameter(show_default=True)] = "content",
-    other: str | None = None,
+    method: str = "content",
+    other: Annotated[str | None, Parameter(group=MORE)] = None,
     training: Training = _DEFAULTS,
     reading: Reading = INFERRED,
     labelling: Labelling = USUAL_LABELS,
@@ -119,8 +126,18 @@ def train(
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Learn text vectors from your texts. A long training resumes if it was stopped.
+) -> list[Step]:
+    """Learn text vectors from your texts.
+
+    Each method has its own defaults, and refuses an option that it lacks. A long training resumes
+    if it was stopped.
+
+    Examples
+    --------
+    ownwords encoder train texts.txt -o encoder
+    ownwords encoder train mail.csv -o encoder --text body --dim 128
+    # A network, which needs PyTorch
+    ownwords encoder train texts.txt -o encoder --method cnn-sc --minutes 10
 
     Parameters
     ----------
@@ -155,7 +172,7 @@ def train(
         )
         trained = job.train(files, options)
     if is_follower:
-        return
+        return []
     dim = trained.model.dim
     epochs = [epoch.record() for epoch in trained.epochs]
     result = {"method": method, "dim": dim, "output": str(output), "epochs": epochs}
@@ -169,3 +186,10 @@ def train(
             f"{percent(held_out['majority_accuracy'])}."
         )
     answer(result, json, lambda _: say(*lines))
+    source, flags = again(texts[0]), given(reading)
+    return [
+        Step(
+            "turn texts into vectors", "embed", output, source, output=unused("texts.npy"), **flags
+        ),
+        Step("search by them", "index", source, output=unused("index"), encoder=output, **flags),
+    ]

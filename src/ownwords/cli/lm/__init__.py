@@ -4,10 +4,19 @@ from cyclopts import App
 
 from ownwords.cli.lm import compare, complete, convert, evaluate, score, train
 
-app = App(name="lm", help="Train language models, measure their perplexity, and use them.")
-app.command(train.train, sort_key=0)
-app.command(evaluate.evaluate, sort_key=1)
-app.command(score.score, sort_key=2)
-app.command(complete.complete, sort_key=3)
-app.command(compare.compare, sort_key=4)
-app.command(convert.convert, sort_key=5)
+_HELP = """Train language models that predict the next word.
+
+Examples
+--------
+ownwords lm train texts.txt -o lm --method ngram
+ownwords lm complete lm "the invoice was"
+ownwords lm score lm new.txt -o scores.csv
+"""
+
+app = App(name="lm", help=_HELP)
+app.command(train.train)
+app.command(complete.complete)
+app.command(score.score)
+app.command(evaluate.evaluate)
+app.command(compare.compare)
+app.command(convert.convert)

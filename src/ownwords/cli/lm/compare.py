@@ -8,6 +8,7 @@ from ownwords.cli.lm.options import DEFAULT_TRAINING, LmTrainingFlags
 from ownwords.cli.lm.wording import figure
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     Device,
     Json,
     Output,
@@ -20,6 +21,7 @@ from ownwords.cli.options import (
     Threads,
     command_line,
 )
+from ownwords.cli.steps import Step, each_again, given, unused
 from ownwords.cli.terminal import answer, reporting, say, show_table
 from ownwords.runtime.wording import percent
 
@@ -30,11 +32,11 @@ if TYPE_CHECKING:
 def compare(
     *texts: Source,
     output: Output,
-    valid: Sources = (),
+    valid: Annotated[Sources, Parameter(group=MORE)] = (),
     test: Sources = (),
-    grid: bool = False,
-    transformer: tuple[str, ...] = (),
-    trials: Annotated[int, Parameter(show_default=True)] = 1,
+    grid: Annotated[bool, Parameter(group=MORE)] = False,
+    transformer: Annotated[tuple[str, ...], Parameter(group=MORE)] = (),
+    trials: Annotated[int, Parameter(group=MORE)] = 1,
     training: LmTrainingFlags = DEFAULT_TRAINING,
     reading: Reading = INFERRED,
     seed: Seed = 0,
@@ -43,11 +45,17 @@ def compare(
     scheduler: Scheduler = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Compare the n-gram, the standard LSTM and the in-domain recipe. It resumes if stopped.
+) -> list[Step]:
+    """Compare an n-gram model and LSTMs on your texts.
 
-    All share one vocabulary. It keeps every rare word, those of the evaluation texts too, unless
-    --max-words or --min-count closes it.
+    It trains an n-gram model, a standard LSTM, and an LSTM that starts from word vectors of your
+    texts. All share one vocabulary. That has every rare word, those of the evaluation texts too,
+    unless --max-words or --min-count limits it. A stopped run resumes.
+
+    Examples
+    --------
+    ownwords lm compare texts.txt -o report
+    ownwords lm compare texts.txt -o report --pretrain more.txt --test test.txt
 
     Parameters
     ----------
@@ -62,10 +70,11 @@ def compare(
     grid
         Try all 20 ways to tie, freeze and pretrain the LSTM's embeddings.
     transformer
-        Also score this causal model, such as gpt2, as it is.
+        Also score this causal transformer, such as gpt2, without training it.
     trials
         Train each LSTM this many times, from different seeds.
     """
+    from ownwords.experiments.lm.results import NGRAM, RECIPE
     from ownwords.jobs.lm import compare as job
 
     options = job.LmCompareOptions(
@@ -101,6 +110,16 @@ def compare(
             pretrain=reading.optional_files(training.pretrain),
         )
     answer(results, json, _show)
+    method = "ngram" if results["winner"] == NGRAM else "lstm"
+    kept: dict[str, object] = {
+        "output": unused("lm"),
+        "method": method,
+        "tokenizer": training.tokenizer,
+    }
+    if results["winner"] == RECIPE:
+        kept |= {"pretrain": each_again(training.pretrain), "vectors": training.vectors}
+    purpose = "train a model to keep"
+    return [Step(purpose, "lm train", *each_again(texts), **kept, **given(reading))]
 
 
 def _show(results: "ModelComparison") -> None:

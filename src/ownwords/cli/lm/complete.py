@@ -1,9 +1,12 @@
 """`lm complete`: suggest the next word, or sample the rest of a line."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from ownwords.cli.lm.options import DEFAULT_OPENING, LmOpeningFlags
-from ownwords.cli.options import INFERRED, Device, Json, Quiet, Seed, Threads
+from ownwords.cli.options import INFERRED, MORE, Device, Json, Quiet, Seed, Threads
+from ownwords.cli.steps import Step, given
 from ownwords.cli.terminal import answer, reporting, say, show_table
 
 if TYPE_CHECKING:
@@ -17,17 +20,24 @@ def complete(
     *,
     top_k: int | None = None,
     samples: int | None = None,
-    length: int | None = None,
-    temperature: float | None = None,
-    top_p: float | None = None,
+    length: Annotated[int | None, Parameter(group=MORE)] = None,
+    temperature: Annotated[float | None, Parameter(group=MORE)] = None,
+    top_p: Annotated[float | None, Parameter(group=MORE)] = None,
     opening: LmOpeningFlags = DEFAULT_OPENING,
     seed: Seed = 0,
     threads: Threads = None,
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Suggest the next word or, with any option of sampling, write the rest of the line.
+) -> list[Step]:
+    """Suggest the next word, or write the rest of a line.
+
+    Any of --samples, --length, --temperature and --top-p makes it write the rest of the line.
+
+    Examples
+    --------
+    ownwords lm complete lm "the invoice was"
+    ownwords lm complete lm "the invoice was" --samples 3
 
     Parameters
     ----------
@@ -36,15 +46,15 @@ def complete(
     prompt
         The start of a line.
     top_k
-        How many words to suggest (10).
+        How many words to suggest. Default: 10.
     samples
-        How many lines to sample (1).
+        How many lines to write. Default: 1.
     length
-        The most tokens in a sample (50).
+        The most tokens in a line. Default: 50.
     temperature
-        Below 1, the default, samples are safer; 0 always takes the likeliest token.
+        Lower gives safer lines, and 0 always takes the likeliest token. Default: 1.
     top_p
-        Sample only among the likeliest tokens that have this much probability together (1).
+        Choose only among the likeliest tokens that have this much probability together. Default: 1.
     """
     from ownwords.jobs.lm import complete as job
 
@@ -60,6 +70,11 @@ def complete(
     with reporting(quiet):
         result = job.complete(model, prompt, options)
     answer(result, json, _show)
+    arguments = [model, prompt] if prompt else [model]
+    if "samples" in result:
+        return [Step("list the likeliest next words", "lm complete", *arguments, **given(opening))]
+    sampling = {"samples": 3, **given(opening)}
+    return [Step("write the rest of the line", "lm complete", *arguments, **sampling)]
 
 
 def _show(result: "Completion") -> None:

@@ -2,6 +2,7 @@
 
 from ownwords.cli.lm.options import DEFAULT_OPENING, LmOpeningFlags
 from ownwords.cli.options import INFERRED, Device, Json, Output, Quiet, Reading, Threads
+from ownwords.cli.steps import Step
 from ownwords.cli.terminal import answer, reporting, say
 
 
@@ -16,8 +17,15 @@ def convert(
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Write an n-gram model as ARPA, or save an ARPA file or a mixture as a folder.
+) -> list[Step]:
+    """Convert between ARPA files and model folders.
+
+    With --mix, it saves the mixture of two models as one folder.
+
+    Examples
+    --------
+    ownwords lm convert lm -o model.arpa
+    ownwords lm convert model.arpa -o lm
 
     Parameters
     ----------
@@ -32,3 +40,4 @@ def convert(
     with reporting(quiet):
         summary = job.convert(model, options)
     answer(summary, json, lambda _: say(f"Wrote {output}."))
+    return [Step("see which words it expects", "lm complete", output)]

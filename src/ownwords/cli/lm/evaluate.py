@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ownwords.cli.lm.options import DEFAULT_OPENING, LmOpeningFlags
 from ownwords.cli.lm.wording import describe_perplexity, figure
 from ownwords.cli.options import INFERRED, Device, Json, Quiet, Reading, Source, Threads
+from ownwords.cli.steps import Step, again, given, unused
 from ownwords.cli.terminal import answer, reporting, say, show_table
 
 if TYPE_CHECKING:
@@ -22,8 +23,14 @@ def evaluate(
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
+) -> list[Step]:
     """Measure a model's perplexity on texts that it has not seen.
+
+    Examples
+    --------
+    ownwords lm evaluate lm test.txt
+    # Mix two models
+    ownwords lm evaluate lstm test.txt --mix ngram
 
     Parameters
     ----------
@@ -40,6 +47,8 @@ def evaluate(
     with reporting(quiet):
         result = job.evaluate(model, reading.files(texts), options)
     answer(result, json, _show)
+    scoring = {"output": unused("scores.csv"), **given(opening, reading)}
+    return [Step("find the surprising lines", "lm score", model, again(texts[0]), **scoring)]
 
 
 def _show(result: "Perplexity") -> None:

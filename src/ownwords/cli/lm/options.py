@@ -12,8 +12,12 @@ from ownwords.vectors.plan import Start, Update
 if TYPE_CHECKING:
     from ownwords.jobs.lm.models import LmOpening
 
+_VOCABULARY = Group("The vocabulary", sort_key=1)
+_NGRAM = Group("Training an n-gram model", sort_key=1)
+_LSTM = Group("Training an LSTM", sort_key=1)
 
-@Parameter(name="*", group=Group("Training", sort_key=1))
+
+@Parameter(name="*", group=_LSTM)
 @dataclass(frozen=True)
 class LmTrainingFlags:
     """A method refuses an option that it lacks.
@@ -21,39 +25,41 @@ class LmTrainingFlags:
     Parameters
     ----------
     pretrain
-        More in-domain text. Both embeddings start from vectors of all of it; the input is frozen.
+        More texts of the same kind. Word vectors are learned from all the texts first, and the
+        LSTM's embeddings start from them.
     vectors
-        Ready word vectors to use in that way, in any known format.
+        Start the embeddings from these word vectors, in any known format.
     max_words
-        Close the vocabulary at this size; the other words become <unk>. An LSTM's is 100,000.
+        Keep only this many words; the others become <unk>. Default for an LSTM: 100,000.
     min_count
         Words that occur less often become <unk>. By default, every word is kept.
     order
-        ngram: the longest n-gram (5).
+        The longest n-gram. Default: 5.
     size
-        lstm: small, the default, suits a CPU; medium a GPU; paper is the published one.
+        small, the default, suits a CPU; medium a GPU; paper is the published AWD-LSTM.
     dim
-        Numbers in a token's embedding (256 for small, else 400).
+        The dimensions of a token's embedding. Default: 256 for small, or else 400.
     epochs
         Passes over the texts. By default, fewer for more text; 0 leaves the LSTM untrained.
     minutes
         Train for this long, with the learning rate's schedule fitted to it.
     dropout
-        Multiply the size's regularisers by this: more for many epochs, less for few.
+        Multiply the dropout rates by this: more for many epochs, less for few.
     learning_rate
         The highest learning rate.
     batch_size
-        Stretches of text that are read side by side.
+        How many stretches of text are read side by side.
     softmax
-        In training only. By default a CPU samples a large vocabulary.
+        Whether training scores every word or a sample. By default, a CPU samples a large
+        vocabulary.
     """
 
     pretrain: Sources = ()
     vectors: str | None = None
-    tokenizer: MatchingTokenizer = None
-    max_words: int | None = None
-    min_count: int | None = None
-    order: int | None = None
+    tokenizer: Annotated[MatchingTokenizer, Parameter(group=_VOCABULARY)] = None
+    max_words: Annotated[int | None, Parameter(group=_VOCABULARY)] = None
+    min_count: Annotated[int | None, Parameter(group=_VOCABULARY)] = None
+    order: Annotated[int | None, Parameter(group=_NGRAM)] = None
     size: Literal["small", "medium", "paper"] | None = None
     dim: int | None = None
     epochs: int | None = None
@@ -93,11 +99,12 @@ class LmEmbeddingFlags:
     start
         Where the input embeddings start.
     update
-        Which of them training may change. With vectors, the default is frozen unless --tied.
+        Whether training may change the input embeddings: frozen (no), tuned (all) or missing (only
+        words that had no vector). With vectors, the default is frozen unless --tied.
     output_start
         Where the output embeddings start; by default, as the input ones.
     output_update
-        Which of those training may change. The default is tuned, or with --tied, as --update.
+        The same for the output embeddings. The default is tuned, or with --tied, as --update.
     tied
         Whether the input and the output share one embedding table.
     """
@@ -109,7 +116,7 @@ class LmEmbeddingFlags:
     tied: Annotated[bool | None, Parameter(negative="--no-tied")] = None
 
 
-@Parameter(name="*", group=Group("The model", sort_key=1))
+@Parameter(name="*", group=Group("Opening and mixing models", sort_key=1))
 @dataclass(frozen=True)
 class LmOpeningFlags:
     """How to open a model, and what to mix it with.
@@ -119,13 +126,13 @@ class LmOpeningFlags:
     mix
         Interpolate with this model, which must have the same vocabulary.
     weight
-        The share of the --mix model (0.5).
+        The share of the --mix model. Default: 0.5.
     valid
-        Choose that share on these texts.
+        Choose the share of the --mix model on these texts.
     tokenizer
-        For an ARPA file: how its text was cut into tokens (whitespace).
+        For an ARPA file: how its text was cut into tokens. Default: whitespace.
     window
-        For a transformer: the tokens that it reads at once (1,024 at most).
+        For a transformer: how many tokens it reads at once. By default, up to 1,024.
     stride
         How far that window moves each time; by default, half of it.
     """

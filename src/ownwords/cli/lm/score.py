@@ -10,13 +10,16 @@ from ownwords.cli.lm.options import (
 from ownwords.cli.options import (
     INFERRED,
     Device,
+    EscapeFormulas,
     Json,
     OptionalOutput,
+    Prefix,
     Quiet,
     Reading,
     Source,
     Threads,
 )
+from ownwords.cli.steps import Step, again, given
 from ownwords.cli.terminal import answer, reporting, say
 
 if TYPE_CHECKING:
@@ -29,16 +32,24 @@ def score(
     /,
     *,
     output: OptionalOutput = None,
-    prefix: str = "",
-    escape_formulas: bool = False,
+    prefix: Prefix = "",
+    escape_formulas: EscapeFormulas = False,
     opening: LmOpeningFlags = DEFAULT_OPENING,
     reading: Reading = INFERRED,
     threads: Threads = None,
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Score each line alone: add its perplexity, bits per byte, log probability and tokens.
+) -> list[Step]:
+    """Score how surprising each text is to a language model.
+
+    It writes the input's columns, then each text's perplexity, bits per byte, log probability and
+    number of tokens. A text is read alone, without those before it.
+
+    Examples
+    --------
+    ownwords lm score lm texts.txt -o scores.csv
+    ownwords lm score lm tickets.csv -o scores.csv --text body
 
     Parameters
     ----------
@@ -48,10 +59,6 @@ def score(
         A table, a folder, or plain text with one document a line; - for standard input.
     output
         A .csv, .tsv, .json, .jsonl, .parquet or .xlsx file. The default is CSV on standard output.
-    prefix
-        Put this before the new columns' names.
-    escape_formulas
-        Put ' before CSV cells that a spreadsheet would run as formulas.
     """
     from ownwords.jobs.lm import score as job
 
@@ -68,6 +75,8 @@ def score(
         summary = job.score_table(model, texts, options)
     if not is_printed and (json or not quiet):
         answer(summary, json, _show)
+    purpose = "measure the perplexity of the whole file"
+    return [Step(purpose, "lm evaluate", model, again(texts), **given(opening, reading))]
 
 
 def _show(summary: "LmScoreSummary") -> None:

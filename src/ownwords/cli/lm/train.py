@@ -15,6 +15,7 @@ from ownwords.cli.lm.options import (
 from ownwords.cli.lm.wording import describe_perplexity
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     Device,
     Json,
     Output,
@@ -25,6 +26,7 @@ from ownwords.cli.options import (
     Sources,
     Threads,
 )
+from ownwords.cli.steps import Step, again, given, unused
 from ownwords.cli.terminal import answer, reporting, say
 from ownwords.runtime.runs import torchrun_rank
 
@@ -35,10 +37,10 @@ if TYPE_CHECKING:
 def train(
     *texts: Source,
     output: Output,
-    method: Annotated[str, Parameter(show_default=True)] = "lstm",
-    valid: Sources = (),
-    words_from: Sources = (),
-    init: str | None = None,
+    method: str = "lstm",
+    valid: Annotated[Sources, Parameter(group=MORE)] = (),
+    words_from: Annotated[Sources, Parameter(group=MORE)] = (),
+    init: Annotated[str | None, Parameter(group=MORE)] = None,
     training: LmTrainingFlags = DEFAULT_TRAINING,
     ngrams: LmNgramFlags = DEFAULT_NGRAMS,
     embeddings: LmEmbeddingFlags = DEFAULT_EMBEDDINGS,
@@ -48,8 +50,17 @@ def train(
     device: Device = "auto",
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Learn to predict the next word of your texts. An LSTM's training resumes if it was stopped.
+) -> list[Step]:
+    """Learn to predict the next word of your texts.
+
+    An LSTM's training resumes if it was stopped.
+
+    Examples
+    --------
+    # An n-gram model takes seconds
+    ownwords lm train texts.txt -o lm --method ngram
+    # An LSTM predicts better, and needs PyTorch
+    ownwords lm train texts.txt -o lm --minutes 20
 
     Parameters
     ----------
@@ -106,8 +117,14 @@ def train(
             pretrain=reading.optional_files(training.pretrain),
             words_from=reading.optional_files(words_from),
         )
-    if not is_follower:
-        answer(trained.summary, json, _show)
+    if is_follower:
+        return []
+    answer(trained.summary, json, _show)
+    steps = [Step("see which words it expects", "lm complete", output)]
+    if texts:
+        scoring = {"output": unused("scores.csv"), **given(reading)}
+        steps.append(Step("score each line", "lm score", output, again(texts[0]), **scoring))
+    return steps
 
 
 def _show(summary: "LmTrainSummary") -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from cyclopts import App
 
+from ownwords.cli.steps import Step
 from ownwords.cli.vectors import (
     adapt,
     analogy,
@@ -16,7 +17,7 @@ from ownwords.cli.vectors import (
     train,
 )
 
-COMMANDS: list[Callable[..., None]] = [
+COMMANDS: list[Callable[..., list[Step]]] = [
     train.train,
     similar.similar,
     analogy.analogy,
@@ -28,6 +29,15 @@ COMMANDS: list[Callable[..., None]] = [
     cache.cache,
 ]
 
-app = App(name="vectors", help="Train, inspect and convert word vectors.")
-for place, command in enumerate(COMMANDS):
-    app.command(command, sort_key=place)
+_HELP = """Train, inspect and convert word vectors.
+
+Examples
+--------
+ownwords vectors train texts.txt -o vectors
+ownwords vectors similar vectors invoice
+ownwords vectors plot vectors -o map.html
+"""
+
+app = App(name="vectors", help=_HELP)
+for command in COMMANDS:
+    app.command(command)

@@ -1,12 +1,13 @@
 """`ownwords vectors adapt`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from cyclopts import Parameter
 
 from ownwords.cli.options import (
     INFERRED,
+    MORE,
     Json,
     OptionalOutput,
     Quiet,
@@ -15,13 +16,17 @@ from ownwords.cli.options import (
     Source,
     Threads,
 )
+from ownwords.cli.steps import Step, again, each_again, given, unused
 from ownwords.cli.terminal import answer, reporting, say, show_table
 from ownwords.cli.vector_options import WHOLE, MatchingTokenizer, Opening, Vectors
 from ownwords.cli.vectors.options import OutputFormat
+from ownwords.cli.vectors.steps import can_be_opened
 from ownwords.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from ownwords.jobs.vectors.adapt import Adaptation
+
+Method = Literal["combined", "context", "map", "mittens"]
 
 
 def adapt(
@@ -29,8 +34,8 @@ def adapt(
     /,
     *texts: Source,
     output: OptionalOutput = None,
-    method: Literal["combined", "context", "map", "mittens"] = "combined",
-    min_count: Annotated[int, Parameter(show_default=True)] = 2,
+    method: Method = "combined",
+    min_count: Annotated[int, Parameter(group=MORE)] = 2,
     check: bool = False,
     format: OutputFormat = None,
     tokenizer: MatchingTokenizer = None,
@@ -40,8 +45,16 @@ def adapt(
     threads: Threads = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Give the words that some vectors lack a place among them. Known words do not move.
+) -> list[Step]:
+    """Add the words of your texts that some vectors lack.
+
+    The vectors of known words do not change.
+
+    Examples
+    --------
+    ownwords vectors adapt glove.txt texts.txt -o adapted
+    # See first which method suits these texts
+    ownwords vectors adapt glove.txt texts.txt --check
 
     Parameters
     ----------
@@ -51,7 +64,7 @@ def adapt(
         The folder or file to write.
     method
         context (à la carte) is the quickest; map trains subword vectors and maps them across;
-        combined, the default, uses both; mittens continues GloVe.
+        combined uses both; mittens continues GloVe.
     min_count
         How often a missing word must occur to be added.
     check
@@ -86,6 +99,17 @@ def adapt(
             "output": str(output),
         }
     answer(result, json, lambda _: _show(adaptation, output))
+    flags: dict[str, object] = {"tokenizer": tokenizer, **given(reading)}
+    if output is None:
+        methods = [scores for scores in adaptation.recovery if scores["method"] in get_args(Method)]
+        best = min(methods, key=lambda scores: scores["median_rank"])["method"]
+        flags |= {"output": unused("adapted"), "method": best, **given(opening)}
+        files = each_again([vectors, *texts])
+        return [Step("add the words by the best method", "vectors adapt", *files, **flags)]
+    if not can_be_opened(output, format):
+        return []
+    purpose = "see which words are still missing"
+    return [Step(purpose, "vectors coverage", output, again(texts[0]), **flags)]
 
 
 def _show(adaptation: "Adaptation", output: Path | None) -> None:

@@ -1,10 +1,12 @@
 """`ownwords vectors analogy`."""
 
 from ownwords.cli.options import Json, Quiet, Threads
+from ownwords.cli.steps import Step
 from ownwords.cli.terminal import answer, reporting
 from ownwords.cli.vector_options import WHOLE, Opening, Vectors
 from ownwords.cli.vectors.options import TopK
 from ownwords.cli.vectors.similar import show_similar_words
+from ownwords.cli.vectors.steps import map_step
 
 
 def analogy(
@@ -19,8 +21,13 @@ def analogy(
     threads: Threads = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Complete "A is to B as C is to ...": man king woman gives queen.
+) -> list[Step]:
+    """Complete "A is to B as C is to ...".
+
+    Examples
+    --------
+    # Good vectors answer queen
+    ownwords vectors analogy glove.txt man king woman
 
     Parameters
     ----------
@@ -39,3 +46,4 @@ def analogy(
     with reporting(quiet):
         nearest = similar_words(vectors, options)
     answer(nearest, json, show_similar_words)
+    return [map_step(vectors, a, b, c, opening=opening)]

@@ -4,16 +4,23 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from ownwords.cli.options import Json, Quiet
+from ownwords.cli.steps import Step
 from ownwords.cli.terminal import answer, say, show_table
 
 if TYPE_CHECKING:
     from ownwords.jobs.vectors.cache import CachedFile, CacheListing
 
 
-def cache(*, clear: bool = False, quiet: Quiet = False, json: Json = False) -> None:
-    """List the vector files that are kept parsed, so that they open at once.
+def cache(*, clear: bool = False, quiet: Quiet = False, json: Json = False) -> list[Step]:
+    """Show or empty the cache of parsed vector files.
 
-    Transformers' text vectors are kept beside them.
+    The cache makes a large file open at once the second time. Transformers' text vectors are kept
+    beside it.
+
+    Examples
+    --------
+    ownwords vectors cache
+    ownwords vectors cache --clear
 
     Parameters
     ----------
@@ -23,12 +30,15 @@ def cache(*, clear: bool = False, quiet: Quiet = False, json: Json = False) -> N
     from ownwords.jobs.vectors.cache import describe_cache, empty_cache
 
     if not clear:
-        answer(describe_cache(), json, _show)
-        return
+        listing = describe_cache()
+        answer(listing, json, _show)
+        is_empty = not (listing["entries"] or listing["feature_bytes"])
+        return [] if is_empty else [Step("free that space", "vectors cache", clear=True)]
     result = empty_cache()
     summary = f"Freed {result['freed_bytes'] / 1e6:,.1f} MB in {result['folder']}."
     if json or not quiet:
         answer(result, json, lambda _: say(summary))
+    return []
 
 
 def _show(listing: "CacheListing") -> None:

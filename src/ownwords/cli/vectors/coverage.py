@@ -1,19 +1,19 @@
 """`ownwords vectors coverage`."""
 
-from typing import TYPE_CHECKING, Annotated
-
-from cyclopts import Parameter
+from typing import TYPE_CHECKING
 
 from ownwords.cli.options import (
     INFERRED,
     USUAL_LABELS,
     Json,
     Labelling,
+    MultiLabel,
     Quiet,
     Reading,
     Source,
     Threads,
 )
+from ownwords.cli.steps import Step, again, given, unused
 from ownwords.cli.terminal import answer, reporting, say, show_table
 from ownwords.cli.vector_options import WHOLE, MatchingTokenizer, Opening, Vectors
 from ownwords.cli.vectors.options import TopK
@@ -36,22 +36,27 @@ def coverage(
     *,
     top_k: TopK = 10,
     tokenizer: MatchingTokenizer = None,
-    multi_label: Annotated[bool | None, Parameter(negative="--no-multi-label")] = None,
+    multi_label: MultiLabel = None,
     labelling: Labelling = USUAL_LABELS,
     opening: Opening = WHOLE,
     reading: Reading = INFERRED,
     threads: Threads = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Show which words of some texts have no vector, why, and whether they matter.
+) -> list[Step]:
+    """Show which words of your texts have no vector, and why.
+
+    Examples
+    --------
+    ownwords vectors coverage glove.txt tickets.csv
+    # With labels, it shows whether the missing words matter
+    ownwords vectors coverage glove.txt mail.csv --text body --label folder
 
     Parameters
     ----------
     data
-        Texts in any form that `fit` or `predict` reads. With labels, each is also shown apart.
-    multi_label
-        Whether a text may have several labels, or none. By default, as the labels show.
+        Texts in any form that `fit` or `predict` reads. With labels, each class is also shown
+        apart.
     """
     from ownwords.jobs.vectors.coverage import CoverageOptions, measure_coverage
     from ownwords.tables.text_files import TextFiles
@@ -66,6 +71,14 @@ def coverage(
         texts = TextFiles([data], labelling.options(reading, multi_label))
         result = measure_coverage(vectors, texts, labels=None, options=options)
     answer(result, json, _show)
+    files = again(vectors), again(data)
+    flags = {"tokenizer": tokenizer, **given(opening, reading)}
+    if result["types"]["missing"]:
+        purpose = "give the missing words vectors"
+        return [Step(purpose, "vectors adapt", *files, output=unused("adapted"), **flags)]
+    return [
+        Step("turn the texts into vectors", "embed", *files, output=unused("texts.npy"), **flags)
+    ]
 
 
 def _show(result: "Coverage") -> None:

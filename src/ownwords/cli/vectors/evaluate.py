@@ -1,10 +1,14 @@
 """`ownwords vectors evaluate`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from ownwords.cli.options import Json, Quiet, Threads
+from cyclopts import Parameter
+
+from ownwords.cli.options import MORE, Json, Quiet, Threads
+from ownwords.cli.steps import Step
 from ownwords.cli.terminal import answer, reporting, say, show_table
 from ownwords.cli.vector_options import WHOLE, Opening, Vectors
+from ownwords.cli.vectors.steps import map_step
 from ownwords.runtime.wording import percent
 
 if TYPE_CHECKING:
@@ -16,15 +20,19 @@ def evaluate(
     vectors: Vectors,
     /,
     *sets: str,
-    encoding: str | None = None,
+    encoding: Annotated[str | None, Parameter(group=MORE)] = None,
     opening: Opening = WHOLE,
     threads: Threads = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
+) -> list[Step]:
     """Score vectors on rated word pairs and analogies.
 
-    As in gensim, case is folded and the first 300,000 words take part, unless --limit is given.
+    As in gensim, case is ignored and the first 300,000 words take part, unless --limit is given.
+
+    Examples
+    --------
+    ownwords vectors evaluate vectors wordsim353.tsv questions-words.txt
 
     Parameters
     ----------
@@ -49,6 +57,7 @@ def evaluate(
     with reporting(quiet):
         result = evaluate_vectors(vectors, sets, options)
     answer(result, json, _show)
+    return [map_step(vectors, opening=opening)]
 
 
 def _show(result: "VectorScores") -> None:

@@ -1,10 +1,7 @@
 """`ownwords vectors plot`."""
 
-from typing import Annotated
-
-from cyclopts import Parameter
-
 from ownwords.cli.options import Json, Output, Quiet, Threads
+from ownwords.cli.steps import Step, again, given
 from ownwords.cli.terminal import answer, reporting, say
 from ownwords.cli.vector_options import WHOLE, Opening, Vectors
 
@@ -14,13 +11,20 @@ def plot(
     /,
     *words: str,
     output: Output,
-    count: Annotated[int, Parameter(show_default=True)] = 3000,
+    count: int = 3000,
     opening: Opening = WHOLE,
     threads: Threads = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Draw a searchable map of words, as one HTML file that works offline.
+) -> list[Step]:
+    """Draw a searchable map of words, as one web page.
+
+    The page works offline.
+
+    Examples
+    --------
+    ownwords vectors plot vectors -o map.html
+    ownwords vectors plot vectors turbine pipeline -o map.html --count 1000
 
     Parameters
     ----------
@@ -41,3 +45,6 @@ def plot(
     summary = f"Wrote a map of {result.shown:,} of the {result.total:,} words to {output}."
     if json or not quiet:
         answer(result.record(), json, lambda _: say(summary))
+    word = next((word for word in words if not word.startswith("-")), "WORD")
+    purpose = "list the neighbours of a word on the map"
+    return [Step(purpose, "vectors similar", again(vectors), word, **given(opening))]

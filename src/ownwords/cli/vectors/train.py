@@ -1,14 +1,20 @@
 """`ownwords vectors train`."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Annotated, Literal
 
 from cyclopts import Group, Parameter
 
-from ownwords.cli.options import INFERRED, Json, Output, Quiet, Reading, Seed, Source, Threads
+from ownwords.cli.options import INFERRED, MORE, Json, Output, Quiet, Reading, Seed, Source, Threads
+from ownwords.cli.steps import Step
 from ownwords.cli.terminal import answer, reporting, say
 from ownwords.cli.vector_options import MatchingTokenizer
 from ownwords.cli.vectors.options import OutputFormat
+from ownwords.cli.vectors.steps import can_be_opened, map_step
+
+_SUBWORD = Group("With --method subword", sort_key=1)
+_GLOVE = Group("With --method glove", sort_key=1)
 
 
 @Parameter(name="*", group=Group("Training", sort_key=1))
@@ -19,31 +25,32 @@ class TrainerFlags:
     Parameters
     ----------
     dim
-        Numbers in a vector (100).
+        The dimensions of a vector. Default: 100.
     window
-        How many words to each side count as neighbours (5; 10 for glove).
+        How many words to each side count as neighbours. Default: 5, or 10 for glove.
     negatives
-        Noise words for each word (5).
+        Negative samples for each word. Default: 5.
     epochs
-        Passes over the texts (5; 15 for glove).
+        Passes over the texts. Default: 5, or 15 for glove.
     min_count
-        How often a word must occur to get a vector (5).
+        How often a word must occur to get a vector. Default: 5.
     sample
-        Words commoner than this share are thinned out (0.001; 0.0001 for subword); 0 keeps all.
+        Words commoner than this share are thinned out; 0 keeps all. Default: 0.001, or 0.0001 for
+        subword.
     learning_rate
-        The rate at the start (0.05; 0.04 for skipgram).
+        The rate at the start. Default: 0.05, or 0.04 for skipgram.
     min_n
-        subword: the shortest character n-gram (3).
+        The shortest character n-gram. Default: 3.
     max_n
-        subword: the longest character n-gram (6).
+        The longest character n-gram. Default: 6.
     buckets
-        subword: how many rows n-grams are hashed into (2,000,000).
+        How many rows n-grams are hashed into. Default: 2,000,000.
     x_max
-        glove: the count from which a pair has full weight (10).
+        The count from which a pair of words has full weight. Default: 10.
     memory
-        glove: gigabytes for counting, beyond which counts go to temporary files (1).
+        Gigabytes for counting, beyond which counts go to temporary files. Default: 1.
     anchor
-        glove: how hard words are pulled back to their --init vectors (0.1).
+        How hard words are pulled back to their --init vectors. Default: 0.1.
     """
 
     dim: int | None = None
@@ -53,12 +60,12 @@ class TrainerFlags:
     min_count: int | None = None
     sample: float | None = None
     learning_rate: float | None = None
-    min_n: int | None = None
-    max_n: int | None = None
-    buckets: int | None = None
-    x_max: float | None = None
-    memory: float | None = None
-    anchor: float | None = None
+    min_n: Annotated[int | None, Parameter(group=_SUBWORD)] = None
+    max_n: Annotated[int | None, Parameter(group=_SUBWORD)] = None
+    buckets: Annotated[int | None, Parameter(group=_SUBWORD)] = None
+    x_max: Annotated[float | None, Parameter(group=_GLOVE)] = None
+    memory: Annotated[float | None, Parameter(group=_GLOVE)] = None
+    anchor: Annotated[float | None, Parameter(group=_GLOVE)] = None
 
 
 _DEFAULTS = TrainerFlags()
@@ -67,9 +74,9 @@ _DEFAULTS = TrainerFlags()
 def train(
     *texts: Source,
     output: Output,
-    method: Annotated[str, Parameter(show_default=True)] = "skipgram",
-    init: str | None = None,
-    update: Literal["tuned", "missing"] = "tuned",
+    method: str = "skipgram",
+    init: Annotated[str | None, Parameter(group=MORE)] = None,
+    update: Annotated[Literal["tuned", "missing"], Parameter(group=MORE)] = "tuned",
     format: OutputFormat = None,
     tokenizer: MatchingTokenizer = None,
     training: TrainerFlags = _DEFAULTS,
@@ -78,8 +85,17 @@ def train(
     threads: Threads = None,
     quiet: Quiet = False,
     json: Json = False,
-) -> None:
-    """Learn word vectors from your texts. A long training resumes if it was stopped.
+) -> list[Step]:
+    """Learn word vectors from your texts.
+
+    A long training resumes if it was stopped.
+
+    Examples
+    --------
+    ownwords vectors train texts.txt -o vectors
+    ownwords vectors train tickets.csv -o vectors.txt --text body --method glove
+    # For a small pile of texts
+    ownwords vectors train texts.txt -o vectors --epochs 20 --min-count 2
 
     Parameters
     ----------
@@ -88,11 +104,11 @@ def train(
     output
         The folder or file to write.
     method
-        One of `ownwords methods`.
+        skipgram, cbow, subword or glove; `ownwords methods` describes them.
     init
         Vectors in any known format to continue from. All their words are kept.
     update
-        With --init: train every word (tuned, the default), or only the new ones (missing).
+        With --init: train every word (tuned), or only the new ones (missing).
     """
     from ownwords.jobs.vectors.train import TrainVectorsOptions, train_vectors
 
@@ -119,3 +135,14 @@ def train(
     }
     summary = f"Saved {len(vectors):,} words of {vectors.dim} dimensions in {output}."
     answer(result, json, lambda _: say(summary))
+    if not can_be_opened(output, format):
+        return []
+    steps = [map_step(output)]
+    if word := _telling_word(vectors):
+        steps.insert(0, Step("look up a word's neighbours", "vectors similar", output, word))
+    return steps
+
+
+def _telling_word(words: Iterable[str]) -> str | None:
+    """Return a common word that is long enough not to be a function word."""
+    return next((word for word in words if len(word) > 6 and word.isalpha()), None)

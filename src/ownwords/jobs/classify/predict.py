@@ -1,11 +1,12 @@
 """Label texts: a stream of them from Python, or a table with the predictions added."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Self
+from typing import NotRequired, Self, TypedDict
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ownwords.classify.deciding.costs import GivenWeights
 from ownwords.classify.deciding.policy import Policy
 from ownwords.classify.labels import SEPARATOR
 from ownwords.classify.novelty.drift import FEWEST_TEXTS, DriftWatch
-from ownwords.classify.predictions import Predictions
+from ownwords.classify.predictions import UNFAMILIAR, UNSURE, Predictions
 from ownwords.classify.predictors import Predictor
 from ownwords.jobs.add_columns import Columns, TableOptions, add_columns
 from ownwords.jobs.opening import open_classifier
@@ -46,6 +47,15 @@ class PredictTableOptions(PredictOptions, TableOptions):
     explain_weights: bool = False  # As `explain`, with one more column.
 
 
+class PredictSummary(TypedDict):
+    """How many rows were written and, with a precision, what became of them."""
+
+    rows: int
+    answered: NotRequired[int]
+    unsure: NotRequired[int]
+    unfamiliar: NotRequired[int]
+
+
 def predict(
     model: Predictor, texts: Iterable[str], options: PredictOptions
 ) -> Iterator[Predictions]:
@@ -72,14 +82,19 @@ def predict(
     drift.warn()
 
 
-def predict_table(path: Path, source: str, options: PredictTableOptions) -> int:
-    """Copy a table with the saved model's predictions added, and return the number of rows."""
+def predict_table(path: Path, source: str, options: PredictTableOptions) -> PredictSummary:
+    """Copy a table with the saved model's predictions added."""
     model = open_classifier(path)
     whole(option("top_k"), options.top_k)
     policy, drift = _policy(model, options), DriftWatch(model)
     options = replace(options, reading=replace(options.reading, fitted_text=model.columns.text))
     options = replace(options, explain=options.explain or options.explain_weights)
     layout = _Layout.of(model, options, options.top_k, options.explain_weights)
+    notes, note_place = Counter[object](), layout.names().index("note")
+
+    def count_notes(columns: Columns) -> None:
+        notes.update(columns[note_place])
+
     with computing(options.threads) as local, distributed(options.scheduler, local) as mapper:
         rows = add_columns(
             source,
@@ -90,9 +105,14 @@ def predict_table(path: Path, source: str, options: PredictTableOptions) -> int:
             title="Predicting",
             slowness=model.slowness,
             watch=drift.add,
+            watch_columns=None if policy.promise is None else count_notes,
         )
     drift.warn()
-    return rows
+    if policy.promise is None:
+        return {"rows": rows}
+    unsure, unfamiliar = notes[UNSURE], notes[UNFAMILIAR]
+    answered = rows - unsure - unfamiliar
+    return {"rows": rows, "answered": answered, "unsure": unsure, "unfamiliar": unfamiliar}
 
 
 def predict_columns(

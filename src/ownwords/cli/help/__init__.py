@@ -1,0 +1,1 @@
+"""Help, from the commands' docstrings: `pages` says what it holds, and `screen` prints it."""
