@@ -22,15 +22,12 @@ class Step:
     def __init__(self, purpose: str, command: str, *arguments: StrPath, **options: object) -> None:
         """Take a purpose that can follow "Next, ", and the options as keywords, such as `top_k`."""
         self.purpose = purpose
-        self.words = ["ownwords", *command.split(), *map(_positional, arguments)]
-        for name, value in options.items():
-            self.words += _option_words(name, value)
-
-
-def _positional(argument: StrPath) -> str:
-    """Keep a path that starts with a hyphen from being read as an option."""
-    word = str(argument)
-    return f".{os.sep}{word}" if word.startswith("-") else word
+        values = [str(argument) for argument in arguments]
+        flags = [word for name, value in options.items() for word in _option_words(name, value)]
+        if any(value.startswith("-") for value in values):  # It would be read as an option.
+            self.words = ["ownwords", *command.split(), *flags, "--", *values]
+        else:
+            self.words = ["ownwords", *command.split(), *values, *flags]
 
 
 def _option_words(name: str, value: object) -> list[str]:

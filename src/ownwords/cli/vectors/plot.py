@@ -45,6 +45,6 @@ def plot(
     summary = f"Wrote a map of {result.shown:,} of the {result.total:,} words to {output}."
     if json or not quiet:
         answer(result.record(), json, lambda _: say(summary))
-    word = next((word for word in words if not word.startswith("-")), "WORD")
+    word = words[0] if words else "WORD"
     purpose = "list the neighbours of a word on the map"
     return [Step(purpose, "vectors similar", again(vectors), word, **given(opening))]

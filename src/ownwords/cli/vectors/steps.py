@@ -8,7 +8,6 @@ from ownwords.cli.vector_options import WHOLE, Opening
 
 def map_step(vectors: str | Path, *words: str, opening: Opening = WHOLE) -> Step:
     """Return the step that draws these vectors, with any words and their neighbours."""
-    words = tuple(word for word in words if not word.startswith("-"))  # They read as options.
     drawing = {"output": unused("map.html"), **given(opening)}
     return Step("see the words on a map", "vectors plot", again(vectors), *words, **drawing)
 
