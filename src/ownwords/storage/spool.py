@@ -37,6 +37,10 @@ class Spool:
         """Whether the values have outgrown the limit and moved to a file."""
         return self._file is not None
 
+    def like(self) -> "Spool":
+        """Return an empty spool with the same type and limit."""
+        return Spool(self._dtype, self._limit)
+
     def append(self, values: Array) -> None:
         """Add a flat array at the end, converted to the spool's type."""
         self._memory += np.ascontiguousarray(values, self._dtype).view(np.uint8).data

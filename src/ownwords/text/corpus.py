@@ -16,7 +16,8 @@ from ownwords.text.bpe import learn_merges, split_words
 from ownwords.text.tokenizer import Tokenizer
 from ownwords.text.vocabulary import Spans, Vocabulary, to_bytes
 
-BATCH_CHARACTERS = 1 << 21
+BATCH_CHARACTERS = 1 << 20
+_SCAN_CHARACTERS = 1 << 17  # Of a batch at a time, since scanning sets 16 bytes aside for each.
 _TEXT_OVERHEAD = 16  # In characters, so that empty texts fill a batch too.
 _GAP = re.compile(r"(?<=\S)[ \t\n]")
 
@@ -60,7 +61,10 @@ def _batches(texts: Iterable[str]) -> Iterator[_TextBatch]:
 
 
 def _scan(tokenizer: Tokenizer, batch: _TextBatch) -> _ScannedBatch:
-    vocabulary, ids, text_lengths = tokenizer.scan(batch.texts)
+    vocabulary, texts = Vocabulary(), batch.texts
+    parts = ranges_of(offsets_of([len(text) for text in texts]), _SCAN_CHARACTERS)
+    scanned = [tokenizer.scan_into(vocabulary, texts[first:last]) for first, last in parts]
+    ids, text_lengths = map(np.concatenate, zip(*scanned, strict=True))
     counts = np.bincount(ids, minlength=len(vocabulary))
     return _ScannedBatch(vocabulary, ids, counts, text_lengths, batch.continues)
 
@@ -95,11 +99,20 @@ class Corpus:
         return [self.vocabulary[word] for word in self.ids(text, text + 1)[0]]
 
     @classmethod
-    def build(cls, texts: Iterable[str], tokenizer: Tokenizer, workers: Workers = SERIAL) -> Self:
-        """Read `texts` once. Ids follow first appearance, whatever the number of threads."""
+    def build(
+        cls,
+        texts: Iterable[str],
+        tokenizer: Tokenizer,
+        workers: Workers = SERIAL,
+        ids_in_memory: int | None = None,
+    ) -> Self:
+        """Read `texts` once. Ids follow first appearance, whatever the number of threads.
+
+        The ids move to disk if they take more than `ids_in_memory` bytes, or a `Spool`'s default.
+        """
         vocabulary = Vocabulary()
         counts: Ints = np.zeros(0, np.int64)
-        tokens = Spool(np.int32)
+        tokens = Spool(np.int32, ids_in_memory)
         lengths = [np.zeros(0, np.int64)]
         with task("Reading texts", unit="texts") as progress:
             for batch in workers.map(partial(_scan, tokenizer), _batches(texts)):
@@ -134,7 +147,7 @@ class Corpus:
         pieces_per_word = np.array([len(word) for word in split], np.int64)
         word_offsets = offsets_of(pieces_per_word)
 
-        tokens = Spool(np.int32)
+        tokens = self.tokens.like()
         offsets = np.zeros_like(self.offsets)
         for first, last in ranges_of(self.offsets, BATCH_CHARACTERS):
             word_ids, text_offsets = self.ids(first, last)

@@ -81,15 +81,19 @@ class Tokenizer:
 
     def scan(self, texts: Sequence[str]) -> tuple[Vocabulary, Ints, Ints]:
         """Return the batch's own vocabulary, its token ids, and each text's number of tokens."""
+        vocabulary = Vocabulary()
+        return vocabulary, *self.scan_into(vocabulary, texts)
+
+    def scan_into(self, vocabulary: Vocabulary, texts: Sequence[str]) -> tuple[Ints, Ints]:
+        """Return the token ids and each text's number of them, adding words to `vocabulary`."""
         data, text_starts, text_ends = Spans.of([to_bytes(self.normalise(text)) for text in texts])
         bounds = offsets_of(text_ends - text_starts)
         starts, ends = np.empty((2, len(data)), np.int64)  # Only the pages used are ever touched.
         offsets = np.zeros(len(texts) + 1, np.int64)
         classes = _ascii_space_classes() if self.ascii_spaces else _scan.CLASSES
         _scan.scan(data, bounds, self.mode, classes, starts, ends, offsets)
-        vocabulary = Vocabulary()
         ids = vocabulary.add(Spans(data, starts[: offsets[-1]], ends[: offsets[-1]]))
-        return vocabulary, ids, np.diff(offsets)
+        return ids, np.diff(offsets)
 
     def kinds(self, vocabulary: Vocabulary) -> tuple[Array, Array]:
         """Mark the tokens that are less than a word, and those that are only punctuation."""

@@ -120,7 +120,8 @@ class Vocabulary:
 
     def _grow(self, least_words: int = 0, extra_bytes: int = 0) -> None:
         used = int(self._offsets[self._size])
-        room = max(2 * self._size, least_words, 16)
+        # The hash table comes in powers of two, so any other room would leave part of it idle.
+        room = 1 << (max(self._size + self._size // 2, least_words, 16) - 1).bit_length()
         blob = np.zeros(max(2 * used, 12 * room) + extra_bytes + SLACK, np.uint8)
         offsets = np.zeros(room + 1, np.int64)
         blob[:used] = self._blob[:used]

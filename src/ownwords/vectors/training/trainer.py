@@ -23,6 +23,7 @@ from ownwords.vectors.training.settings import VectorSettings, settle
 from ownwords.vectors.word_vectors import WordVectors
 
 logger = logging.getLogger(__name__)
+IDS_IN_MEMORY = 1 << 22  # Bytes. Training reads long stretches, which is as quick from a file.
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class VectorTrainer:
         else:
             tokenizer = tokenizer_for(options.init, options.tokenizer)
         with computing(run.threads) as workers:
-            corpus = Corpus.build(texts, tokenizer, workers)
+            corpus = Corpus.build(texts, tokenizer, workers, IDS_IN_MEMORY)
             saver = None
             if run.checkpoint is not None:
                 saver = EpochSaver(run.checkpoint, self._checkpoint_key(corpus, settings, run.seed))
