@@ -1,6 +1,7 @@
 """Train word vectors beside gensim and fastText, whole process against whole process.
 
 Every side reads one prepared file with the same settings and two threads, and saves its vectors.
+Finished runs are kept in the work folder; --again measures the chosen rows afresh.
 """
 
 import re
@@ -32,17 +33,19 @@ SETTINGS = ["--epochs", "3", "--sample", "0.001"]
 # Each row: a peer's program, or our options.
 RUNS: dict[str, str | list[str]] = {
     "cbow": ["--method", "cbow", *SETTINGS],
-    "cbow, gensim": GENSIM.format("Word2Vec", "sg=0"),
+    "cbow-gensim": GENSIM.format("Word2Vec", "sg=0"),
     "skipgram": ["--method", "skipgram", *SETTINGS],
-    "skipgram, gensim": GENSIM.format("Word2Vec", "sg=1"),
+    "skipgram-gensim": GENSIM.format("Word2Vec", "sg=1"),
     "subword": ["--method", "subword", *SETTINGS],
-    "subword, fastText": FASTTEXT,
-    "subword, gensim": GENSIM_SUBWORD.format("FastText", "sg=1"),
-    "cbow at gensim's rate": ["--method", "cbow", "--learning-rate", "0.025", *SETTINGS],
-    "skipgram at gensim's rate": ["--method", "skipgram", "--learning-rate", "0.025", *SETTINGS],
+    "subword-fasttext": FASTTEXT,
+    "subword-gensim": GENSIM_SUBWORD.format("FastText", "sg=1"),
+    # At gensim's learning rate.
+    "cbow-0.025": ["--method", "cbow", "--learning-rate", "0.025", *SETTINGS],
+    "skipgram-0.025": ["--method", "skipgram", "--learning-rate", "0.025", *SETTINGS],
     "glove": ["--method", "glove"],
 }
-SLOW = ("subword, fastText", "subword, gensim", "glove")
+SLOW = ("subword-fasttext", "subword-gensim", "glove")
+COSTS = {"seconds": "seconds", "cpu_seconds": "CPU seconds", "megabytes": "peak MB"}
 
 
 def prepare(data: Path, path: Path) -> None:
@@ -98,28 +101,31 @@ def score(path: Path, sets: Path) -> dict[str, Any]:
 def main() -> None:
     """Print the medians of time and memory, and the means of the scores."""
     options = parser(__doc__)
+    options.add_argument("--rows", nargs="+", choices=RUNS, default=RUNS, help="by default, all")
+    options.add_argument("--again", action="store_true", help="forget these rows' earlier runs")
     options.add_argument("--runs", type=int, default=3)
-    options.add_argument("--slow-runs", type=int, default=1, help=f"for {'; '.join(SLOW)}")
+    options.add_argument("--slow-runs", type=int, default=1, help=f"for {', '.join(SLOW)}")
     flags = options.parse_args()
     work = flags.work / "vector_training"
     corpus = work / "corpus.txt"
-    results = {name: [] for name in RUNS}
+    results = {name: [] for name in flags.rows}
     if not corpus.exists():
         prepare(flags.data, corpus)
     for seed in range(flags.runs):
-        for name, how in RUNS.items():
+        for name in results:
+            if flags.again:
+                (work / f"{name} {seed}.json").unlink(missing_ok=True)
             if name not in SLOW or seed < flags.slow_runs:
-                arguments = how, corpus, flags.data / "word_eval", seed
+                arguments = RUNS[name], corpus, flags.data / "word_eval", seed
                 results[name].append(kept(work, f"{name} {seed}", measure, *arguments))
     rows = []
     for name, runs in results.items():
         scores = [mean(column) for column in zip(*(one["scores"] for one in runs), strict=True)]
-        seconds = median(one["seconds"] for one in runs)
-        memory = median(one["megabytes"] for one in runs)
+        costs = (f"{median(one[cost] for one in runs):,.1f}" for cost in COSTS)
         quality = (f"{value:.3f}" for value in (*scores[:3], mean(scores[:3]), scores[3]))
-        rows.append([name, len(runs), f"{seconds:.1f}", f"{memory:,.0f}", *quality])
+        rows.append([name, len(runs), *costs, *quality])
     sets = ["WordSim-353", "SimLex-999", "analogies", "mean of three", "Rare Words"]
-    print_table(["method", "runs", "seconds", "peak MB", *sets], rows)
+    print_table(["method", "runs", *COSTS.values(), *sets], rows)
 
 
 if __name__ == "__main__":
