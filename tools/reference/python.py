@@ -8,7 +8,9 @@ from typing import Any
 import ownwords
 from tools.reference.markdown import joined, link, table
 
-HEAD = """# Python API
+# The comment keeps Ruff from giving each parameter of a signature a line of its own.
+HEAD = """<!-- fmt:off -->
+# Python API
 
 Import these names from `ownwords`. They, and the methods and attributes named here, are the public
 interface; every module beneath is internal. The estimators follow scikit-learn, so they also have
