@@ -15,6 +15,7 @@ from ownwords.jobs.lm.evaluate import LmEvaluateOptions, evaluate
 from ownwords.jobs.lm.models import LmOpening, open_for_use
 from ownwords.jobs.lm.score import score_lines
 from ownwords.lm.base import Model
+from ownwords.lm.ngram.model import NgramModel
 from ownwords.lm.perplexity import Perplexity
 from ownwords.runtime.arrays import Array
 from ownwords.runtime.errors import InputError
@@ -274,6 +275,18 @@ class LanguageModel(TextEstimator):
     def score_lines(self, X: Iterable[str]) -> dict[str, Array]:
         """Return the columns that `lm score` adds, such as "perplexity": a value for each text."""
         return score_lines(self._trained(), as_texts(X), self._opening())
+
+    def log10_probability(self, text: str) -> float:
+        """Return that column of `score_lines` for one text, as KenLM's `score` does.
+
+        With an n-gram model a call takes microseconds, so it suits a loop over sentences.
+        """
+        model = getattr(self, "_model", None)
+        if isinstance(model, NgramModel) and isinstance(text, str):
+            score = model.line_scorer.log10_probability(text)
+            if score is not None:
+                return score
+        return float(self.score_lines([text])["log10_probability"][0])
 
     def suggest(self, prompt: str = "", k: int = 10) -> list[tuple[str, float]]:
         """Return the `k` likeliest words after the prompt, each with its probability.

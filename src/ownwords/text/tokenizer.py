@@ -69,6 +69,11 @@ class Tokenizer:
         """How the kernel `_scan.scan` is to cut a text."""
         return _MODES.get(self.name, _scan.WORDS)
 
+    @property
+    def classes(self) -> Bytes:
+        """The class of each code point, for that kernel."""
+        return _ascii_space_classes() if self.ascii_spaces else _scan.CLASSES
+
     def normalise(self, text: str) -> str:
         """Return the text in lower case and one Unicode form; `whitespace` changes nothing."""
         if self.name == "whitespace":
@@ -90,8 +95,7 @@ class Tokenizer:
         bounds = offsets_of(text_ends - text_starts)
         starts, ends = np.empty((2, len(data)), np.int64)  # Only the pages used are ever touched.
         offsets = np.zeros(len(texts) + 1, np.int64)
-        classes = _ascii_space_classes() if self.ascii_spaces else _scan.CLASSES
-        _scan.scan(data, bounds, self.mode, classes, starts, ends, offsets)
+        _scan.scan(data, bounds, self.mode, self.classes, starts, ends, offsets)
         ids = vocabulary.add(Spans(data, starts[: offsets[-1]], ends[: offsets[-1]]))
         return ids, np.diff(offsets)
 

@@ -106,9 +106,12 @@ class Vocabulary:
         """Return the id of each word, or -1."""
         spans = words if isinstance(words, Spans) else Spans.of(map(to_bytes, words))
         ids = np.empty(len(spans.starts), np.int32)
-        blob, offsets = read_only(self._blob), read_only(self._offsets)
-        _intern.find(*spans.settled(), self._hash_table(), blob, offsets, ids)
+        _intern.find(*spans.settled(), *self.searchable(), ids)
         return ids
+
+    def searchable(self) -> tuple[Ints, Bytes, Ints]:
+        """Return the hash table, bytes and offsets in which the kernel `_intern.find` searches."""
+        return self._hash_table(), read_only(self._blob), read_only(self._offsets)
 
     def take(self, ids: Ints) -> "Vocabulary":
         """Return these words alone, renumbered in the order given."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import log
 from typing import Self
 
@@ -10,6 +11,7 @@ import numpy as np
 from ownwords.lm.base import LexiconModel
 from ownwords.lm.lexicon import END, Lexicon
 from ownwords.lm.ngram import _lookup
+from ownwords.lm.ngram.line_scorer import LineScorer
 from ownwords.runtime.arrays import Array, Floats, Ints, read_only
 from ownwords.runtime.memory import pieces_of, release_pages
 from ownwords.storage.saved import Saved, State
@@ -83,26 +85,32 @@ class NgramModel(LexiconModel):
         """The number of n-grams, of all orders."""
         return len(self.words)
 
+    @property
+    def tree(self) -> tuple[Ints, Ints, Floats, Floats]:
+        """The four arrays, in the order in which kernels take them."""
+        return self.words, self.bounds, self.log_probabilities, self.backoffs
+
+    @cached_property
+    def line_scorer(self) -> LineScorer:
+        """What scores a single line quickly."""
+        return LineScorer(self.lexicon, self.tree, self.order)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy may be given another tokeniser, and compiled code cannot be pickled."""
+        return {name: value for name, value in vars(self).items() if name != "line_scorer"}
+
     def release_pages(self) -> None:
         """Stop holding in memory what has been read of the arrays, if they are mapped."""
-        for array in (self.words, self.bounds, self.log_probabilities, self.backoffs):
+        for array in self.tree:
             release_pages(array)
 
     def _read(self, ids: Ints, context: Ints) -> Floats:
         """Return each token's log probability to base 10, and move `context` on in place."""
-        out = np.empty(len(ids))
+        out, scratch = np.empty(len(ids)), np.empty(_lookup.SCRATCH, np.int64)
         for start in range(0, len(ids), _STRETCH):
             part = slice(start, start + _STRETCH)
             tokens = read_only(ids[part], np.int32)
-            _lookup.score(
-                self.words,
-                self.bounds,
-                self.log_probabilities,
-                self.backoffs,
-                tokens,
-                context,
-                out[part],
-            )
+            _lookup.score(*self.tree, tokens, context, scratch, out[part])
         return out
 
     def _line_start(self) -> Ints:
