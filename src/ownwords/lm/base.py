@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ownwords.lm.lexicon import END, UNKNOWN, Frequencies, Lexicon, read_words
-from ownwords.runtime.arrays import Array, Floats, Ints, runs_of
+from ownwords.lm.lexicon import END, UNKNOWN, Frequencies, Lexicon, read_words, spell_out
+from ownwords.runtime.arrays import Array, Floats, Ints
 from ownwords.runtime.batches import batches
 from ownwords.runtime.progress import listening
 from ownwords.storage.saved import State
@@ -119,18 +119,15 @@ class LexiconModel(Model):
         with listening(None):
             corpus = read_words(texts, self.lexicon.tokenizer)
         words, text_offsets = corpus.ids(0, len(texts))
-        spellings, spelling_offsets = self.lexicon.spellings(corpus.vocabulary)
-        ids, word_offsets = runs_of(spellings, spelling_offsets, words)
-        owners = np.repeat(np.arange(len(words)), np.diff(word_offsets))
-        line_ends = word_offsets[text_offsets[1:]]
-        ids = np.insert(ids, line_ends, END)
+        spellings = self.lexicon.spellings(corpus.vocabulary)
+        ids, owners = spell_out(words, text_offsets[1:], *spellings)
         return ids, Scored(
             losses=np.zeros(0),
             unknown=ids == UNKNOWN,
-            offsets=word_offsets[text_offsets] + np.arange(len(text_offsets)),
+            offsets=np.concatenate([[0], np.flatnonzero(owners < 0) + 1]),
             vocabulary=corpus.vocabulary,
             words=words,
-            owners=np.insert(owners, line_ends, -1),
+            owners=owners,
         )
 
     def score(self, batches: Iterable[Sequence[str]], apart: bool) -> Iterator[Scored]:

@@ -8,7 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from ownwords.runtime.arrays import Ints, offsets_of, runs_of
+from ownwords.lm import _layout
+from ownwords.runtime.arrays import Ints, offsets_of, read_only
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
 from ownwords.runtime.threads import SERIAL, Workers
@@ -140,14 +141,14 @@ class Lexicon:
 
     def _stretches(self, corpus: Corpus) -> Iterator[Ints]:
         """Yield the corpus's tokens, with END after every text, some at a time."""
-        spellings, spelling_offsets = self.spellings(corpus.vocabulary)
+        spellings = self.spellings(corpus.vocabulary)
         text_ends = corpus.offsets[1:]
         for start in range(0, len(corpus.tokens) + 1, _STRETCH):
             stop = start + _STRETCH
             words = corpus.tokens.read(start, min(stop, len(corpus.tokens)))
-            ids, word_offsets = runs_of(spellings, spelling_offsets, words)
             first, last = np.searchsorted(text_ends, [start, stop])
-            yield np.insert(ids, word_offsets[text_ends[first:last] - start], END)
+            ids, _ = spell_out(words, text_ends[first:last] - start, *spellings)
+            yield ids
 
     def stream(self, corpus: Corpus) -> Spool:
         """Return the corpus as tokens. END follows each text, and precedes the first too."""
@@ -193,6 +194,18 @@ class Lexicon:
         if not saved.is_null("frequencies"):
             frequencies = Frequencies.from_state(saved.part("frequencies"))
         return cls(Tokenizer.from_state(saved.part("tokenizer")), tokens, frequencies)
+
+
+def spell_out(words: Ints, line_ends: Ints, spellings: Ints, offsets: Ints) -> tuple[Ints, Ints]:
+    """Return the words' tokens with END at the line ends, and each token's word, or -1.
+
+    `line_ends` counts words, and the last two arguments are what `Lexicon.spellings` returns.
+    """
+    has_pieces = len(spellings) >= len(offsets)  # Every word has a token at least.
+    size = len(line_ends) + (np.diff(offsets)[words].sum() if has_pieces else len(words))
+    ids, owners = np.empty(size, np.int32), np.empty(size, np.int64)
+    _layout.spell_out(read_only(words), read_only(line_ends), spellings, offsets, ids, owners)
+    return ids, owners
 
 
 def _joined(*parts: Iterable[str] | Vocabulary) -> Vocabulary:

@@ -28,7 +28,7 @@ def _prefetch_quarters(words: Ints, low: int, size: int) -> None:
 def _narrow(
     words: Ints, ids: Ints, places: Ints, lows: Ints, sizes: Ints, queue: Ints, waiting: int
 ) -> None:
-    """Halve the queued ranges until each is one child: the last whose word is not too high."""
+    """Quarter the queued ranges until each is one child: the last whose word is not too high."""
     while waiting:
         still_waiting = 0
         for turn in range(waiting):

@@ -9,7 +9,7 @@ from ownwords.lm.ngram import _lookup
 from ownwords.runtime.arrays import Array
 from ownwords.text.vocabulary import SLACK, to_bytes
 
-_LONGEST = 1 << 16  # Characters. The batch path reads a longer text in parts, with less memory.
+_LONGEST = 1 << 16  # Bytes. Beyond that, the overhead of a batch no longer matters.
 _SLACK_BYTES = bytes(SLACK)
 
 
@@ -20,22 +20,32 @@ class LineScorer:
         tokenizer = lexicon.tokenizer
         self._normalise = tokenizer.normalise
         self._has_whole_words = tokenizer.name != "bpe"
-        self._fixed_scratch = _lookup.SCRATCH + order
-        self._arguments = (
+        self._scratch_size = _lookup.LINE_SCRATCH * _LONGEST + _lookup.SCRATCH + order
+        self._model = (
             tokenizer.mode,
             tokenizer.classes,
             *lexicon.tokens.searchable(),
             *tree,
             order,
         )
-        example = b"", np.empty(0, np.int64), *self._arguments
+        self._idle = [self._new_arguments()]  # A thread takes one set, and puts it back.
+        example = b"", *self._idle[0]
         self._kernel = _lookup.score_line.compile(tuple(map(typeof, example)))  # type: ignore[attr-defined]
 
     def log10_probability(self, text: str) -> float | None:
         """Return the text's score, or None for one that has to be scored as a batch."""
-        has_marks = "<" in text and lines_in(text) != [text]
-        if has_marks or len(text) > _LONGEST or not self._has_whole_words:
+        if not self._has_whole_words or ("<" in text and lines_in(text) != [text]):
             return None
         data = to_bytes(self._normalise(text)) + _SLACK_BYTES
-        scratch = np.empty(_lookup.LINE_SCRATCH * len(data) + self._fixed_scratch, np.int64)
-        return self._kernel(data, scratch, *self._arguments)
+        if len(data) > _LONGEST:
+            return None
+        try:
+            arguments = self._idle.pop()
+        except IndexError:
+            arguments = self._new_arguments()
+        score = self._kernel(data, *arguments)
+        self._idle.append(arguments)
+        return score
+
+    def _new_arguments(self) -> tuple[object, ...]:
+        return np.empty(self._scratch_size, np.int64), *self._model
