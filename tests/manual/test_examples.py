@@ -27,7 +27,7 @@ ASSIGNMENT = re.compile(r'(?m)^(\w+)="(.*)"$')
 PAGES = [
     page
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-    if BLOCK.search(page.read_text("utf-8"))
+    if BLOCK.search(page.read_text("utf-8")) and page.name != "tutorial.md"  # It has its own test.
 ]
 OTHER_PROGRAMS = "pip", "make", "python", "dask", "torchrun", "curl", "docker"
 WORDS = "bank invoice refund paris italy france man king woman turbine pipeline the was".split()  # noqa: SIM905
