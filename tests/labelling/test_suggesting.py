@@ -157,6 +157,8 @@ def test_it_levels_off_only_when_the_later_labels_taught_nothing(skewed):
     late_class = sorted(range(300), key=lambda row: labels[row] == "law")
     answers = Answers(labels={row: labels[row] for row in late_class}, random=set(range(300)))
     assert not Snapshot.learn(pool, answers).estimate().levelled_off
+    new_class = first(labels, 300, random=set(range(300)), classes={"tax": ""})
+    assert not Snapshot.learn(pool, new_class).estimate().levelled_off
 
 
 def test_rows_beyond_the_encoded_ones_get_the_same_vectors(topical, monkeypatch):

@@ -120,21 +120,30 @@ class _Messages(logging.Handler):
         self._console.print(message, soft_wrap=True)
 
 
-def _status(task: Task, seconds: float) -> str:
-    """Say how far a task has come, and its speed and the time left once those can be judged."""
-    parts = []
-    if task.total:
-        parts.append(f"{task.done / task.total:.0%}")
-    elif task.unit:
-        parts.append(f"{task.done:,.0f} {task.unit}")
-    if task.unit and task.done and seconds > 0.2:
-        parts.append(f"{task.done / seconds:,.0f} {task.unit}/s")
-    if task.total and task.done and seconds > 1:
-        seconds_left = round(seconds * max(task.total / task.done - 1, 0))
-        parts.append(f"{seconds_left // 60}:{seconds_left % 60:02} left")
-    if task.detail:
-        parts.append(task.detail)
-    return ", ".join(parts)
+class _Pace:
+    """Times one task from its first step, since that step often waits for a kernel to compile."""
+
+    def __init__(self) -> None:
+        self._first_time = self._first_done = 0.0
+
+    def status(self, task: Task, now: float) -> str:
+        """Say how far the task has come, and its speed and time left once those can be judged."""
+        if not self._first_done:
+            self._first_time, self._first_done = now, task.done
+        seconds, done = now - self._first_time, task.done - self._first_done
+        parts = []
+        if task.total:
+            parts.append(f"{task.done / task.total:.0%}")
+        elif task.unit:
+            parts.append(f"{task.done:,.0f} {task.unit}")
+        if task.unit and done and seconds > 0.2:
+            parts.append(f"{done / seconds:,.0f} {task.unit}/s")
+        if task.total and done and seconds > 1:
+            seconds_left = round(seconds * max(task.total - task.done, 0) / done)
+            parts.append(f"{seconds_left // 60}:{seconds_left % 60:02} left")
+        if task.detail:
+            parts.append(task.detail)
+        return ", ".join(parts)
 
 
 class _ProgressBars:
@@ -142,19 +151,18 @@ class _ProgressBars:
 
     def __init__(self, display: "Progress") -> None:
         self._display = display
-        self._bars: dict[Task, tuple[TaskID, float]] = {}  # Each with the time when it started.
+        self._bars: dict[Task, tuple[TaskID, _Pace]] = {}
 
     def __call__(self, task: Task) -> None:
-        now = monotonic()
         if task not in self._bars:
             bar = self._display.add_task(task.description, total=task.total, status="")
-            self._bars[task] = bar, now
-        bar, started = self._bars[task]
+            self._bars[task] = bar, _Pace()
+        bar, pace = self._bars[task]
         if task.finished:
             del self._bars[task]
             self._display.remove_task(bar)
         else:
-            self._display.update(bar, completed=task.done, status=_status(task, now - started))
+            self._display.update(bar, completed=task.done, status=pace.status(task, monotonic()))
 
 
 class _ProgressLines:
@@ -162,17 +170,17 @@ class _ProgressLines:
 
     def __init__(self, console: Console) -> None:
         self._console = console
-        self._started: dict[Task, float] = {}
+        self._paces: dict[Task, _Pace] = {}
         self._next_line = monotonic() + _FIRST_LOG_AFTER
 
     def __call__(self, task: Task) -> None:
         now = monotonic()
-        started = self._started.setdefault(task, now)
+        status = self._paces.setdefault(task, _Pace()).status(task, now)
         if task.finished:
-            del self._started[task]
+            del self._paces[task]
         elif now > self._next_line:
             self._next_line = now + _LOG_EVERY
-            self._console.print(plain(f"{task.description}: {_status(task, now - started)}"))
+            self._console.print(plain(f"{task.description}: {status}".removesuffix(": ")))
 
 
 @contextmanager

@@ -38,7 +38,9 @@ def estimate_from(learner: QuickLearner, is_random: Array) -> Estimate | None:
     low, high = binomtest(int(is_right.sum()), rows).proportion_ci(method="wilson")
 
     levelled_off = False
-    earlier = _held_out(learner, is_random, labelled // 2) if rows >= _FEWEST_TO_LEVEL else None
+    # The random rows say nothing about a class that has only been named so far.
+    can_level = rows >= _FEWEST_TO_LEVEL and learner.targets.matrix.sum(0).all()
+    earlier = _held_out(learner, is_random, labelled // 2) if can_level else None
     if earlier is not None:
         gains = is_right.astype(float) - (learner.decided(earlier) == truth).all(1)
         levelled_off = bool(gains.mean() + _Z * gains.std() / rows**0.5 < _LEVEL)

@@ -20,6 +20,7 @@ from ownwords.text.tokenizer import Tokenizer
 SAME_TEXT = 0.95  # From this similarity up, two texts differ in no word that could change a label.
 _LARGEST_SHARE = 0.2  # Of its class. A larger family is a pattern that new texts will have too.
 _ALWAYS_ALLOWED = 25  # Rows in a family, however small the class.
+_WORTH_A_WARNING = 0.01  # The share of rows that are near copies; fewer cannot move a score.
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,8 @@ class Copies:
     def warnings(self) -> list[str]:
         """Say how many rows are near copies. Exact ones have a warning of their own."""
         warnings = []
-        if near := len(np.unique(self.exact)) - len(np.unique(self.families)):
+        near = len(np.unique(self.exact)) - len(np.unique(self.families))
+        if near > _WORTH_A_WARNING * len(self.families):
             warnings.append(
                 f"Labelled texts that nearly repeat an earlier one: {near:,}. Near copies stay on "
                 "one side of every split, so the scores are those of new texts."
