@@ -10,6 +10,7 @@ validation:
   omitted_files: warn
 nav:
   - index.md
+  - Tutorial: tutorial.md
   - How-to:
       - how-to/no-labels.md
       - how-to/label.md
