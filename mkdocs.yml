@@ -15,6 +15,7 @@ nav:
       - how-to/no-labels.md
       - how-to/label.md
       - how-to/classify.md
+      - how-to/hard-labels.md
       - how-to/choosing.md
       - how-to/transformers.md
       - how-to/trust.md
@@ -39,13 +40,20 @@ nav:
       - reference/fasttext-models.md
       - reference/report.md
       - reference/model-folder.md
+      - reference/methods.md
       - limits.md
+      - glossary.md
   - Results:
       - results/index.md
+      - results/findings.md
       - results/accuracy.md
+      - results/no-labels.md
+      - results/trust.md
       - results/speed.md
-      - results/word-vectors.md
       - results/prediction-speed.md
+      - results/transformers.md
+      - results/search.md
+      - results/word-vectors.md
       - results/nbow-study.md
       - results/encoders.md
       - results/language-models.md

@@ -88,7 +88,7 @@ def senses(
     random_state: int | None = 0,
     n_jobs: int | None = None,
 ) -> SensesResult:
-    """Group a word's uses into senses, by its vectors in context; see docs/how-to/transformers.md.
+    """Group a word's uses into senses, by its vectors in context; see docs/how-to/probe.md.
 
     Parameters
     ----------

@@ -1,4 +1,4 @@
-"""The kernel that ranks passages; docs/how-to/search.md gives the formula."""
+"""The kernel that ranks passages; docs/reference/methods.md gives the formula."""
 
 import zlib
 from pathlib import Path
