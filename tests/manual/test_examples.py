@@ -45,6 +45,7 @@ COPIES = {
 def given(prose):
     """The variables that the Python examples take for granted."""
     texts, labels = prose(360, sentences=3)
+    labels = ["faults" if label == "law" else label for label in labels]
     texts = [f"{text} The {WORDS[i % 13]} was here {i}." for i, text in enumerate(texts)]
     return {
         **dict.fromkeys(["texts", "labelled_texts"], texts[:160]),
@@ -89,7 +90,7 @@ def files(tmp_path_factory, given, write_csv, tiny_bert):
     for source, names in COPIES.items():
         for name in names.split():
             shutil.copy(folder / source, folder / name)
-    ownwords.TextClassifier("content").fit(texts, labels).save(folder / "MODEL")
+    ownwords.TextClassifier("content").fit(texts, labels).save(folder / "model")
     ownwords.TextEncoder().fit(texts).save(folder / "mine")
     shutil.copytree(folder / "mine", folder / "encoder")
     # A folder under a hub model's name takes its place.
