@@ -4,7 +4,11 @@ theme:
   name: material
   font: false
   features: [navigation.sections, content.code.copy]
-markdown_extensions: [tables, pymdownx.superfences, {toc: {permalink: true}}]
+markdown_extensions:
+  - tables
+  - pymdownx.superfences
+  - pymdownx.snippets: {check_paths: true}
+  - toc: {permalink: true}
 validation:
   anchors: warn
   omitted_files: warn
@@ -58,5 +62,6 @@ nav:
       - results/encoders.md
       - results/language-models.md
   - The project:
+      - Changelog: changelog.md
       - contributing.md
       - architecture.md
