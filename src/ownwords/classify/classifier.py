@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -22,18 +21,19 @@ from ownwords.classify.novelty.familiarity import Familiarity
 from ownwords.classify.predictions import Predictions
 from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.runs import check_device
-from ownwords.storage.folder import damaged_if_invalid, load_folder, save_folder, saved_size
+from ownwords.storage.folder import saved_size
+from ownwords.storage.folder_model import FolderModel
 from ownwords.storage.saved import Saved, State
 from ownwords.text.documents import Documents
 from ownwords.text.ngrams import Ngrams
 from ownwords.text.tokenizer import Tokenizer
 
-KIND = "classifier"
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Classifier:
+class Classifier(FolderModel):
     """The logits are the members' scores added up, plus `bias`. Threads may share one model."""
+
+    folder_kind = "classifier"
 
     tokenizer: Tokenizer
     ngrams: Ngrams
@@ -247,24 +247,9 @@ class Classifier:
             packed="packed" in state and saved.flag("packed"),
         )
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Travel to a cluster's workers without the caches."""
-        return self.from_state, (self.state(),)
-
-    def save(self, path: str | Path) -> None:
-        """Write a model folder."""
-        save_folder(path, KIND, self.state())
-
     def saved_size(self) -> int:
         """Return the bytes that `save` would write."""
-        return saved_size(KIND, self.state())
-
-    @classmethod
-    def load(cls, path: str | Path) -> Self:
-        """Open a model folder."""
-        state = load_folder(path, KIND)
-        with damaged_if_invalid(path):
-            return cls.from_state(state)
+        return saved_size(self.folder_kind, self.state())
 
 
 def _with_class_weights(

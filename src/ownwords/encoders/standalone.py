@@ -4,7 +4,6 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from importlib import import_module
-from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -13,11 +12,9 @@ from ownwords.encoders.base import Encoder
 from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.extras import require
 from ownwords.runtime.threads import SERIAL, Workers
-from ownwords.storage.folder import damaged_if_invalid, load_folder, save_folder
+from ownwords.storage.folder_model import FolderModel
 from ownwords.storage.saved import Saved, State
 from ownwords.text.documents import Documents
-
-KIND = "encoder"
 
 # The class of each saved type. It is imported only when one is opened.
 _CLASSES = {
@@ -44,13 +41,14 @@ class Embedded(NamedTuple):
     cut: int = 0  # How many texts were longer than the encoder reads.
 
 
-class Standalone(Encoder):
+class Standalone(Encoder, FolderModel):
     """An encoder with a tokeniser of its own, so that any sequence of texts will do as input.
 
     Its rows are dense and have no padding. A subclass has a line in `_CLASSES`, saves its `type`
     and `method` in its `state`, and reads that state in `restored`.
     """
 
+    folder_kind = "encoder"
     type: ClassVar[str]  # Names its class in a saved state.
     method: str  # What trained it.
     contextual = False  # Whether it has `in_context`.
@@ -110,19 +108,8 @@ class Standalone(Encoder):
         """Check the whole saved state of this very class, and rebuild the encoder."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Travel to a cluster's workers as arrays, without the caches."""
+        """Name no subclass, whose module may need a PyTorch that the receiver lacks."""
         return Standalone.from_state, (self.state(),)
-
-    def save(self, path: str | Path) -> None:
-        """Write a model folder."""
-        save_folder(path, KIND, self.state())
-
-    @classmethod
-    def load(cls, path: str | Path) -> Self:
-        """Open a model folder."""
-        state = load_folder(path, KIND)
-        with damaged_if_invalid(path):
-            return cls.from_state(state)
 
 
 def _without(text: str, word: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple, Self, TypedDict
 
 import numpy as np
@@ -16,10 +15,9 @@ from ownwords.explore.search.vectors import PassageVectors
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
 from ownwords.runtime.options import positive
-from ownwords.storage.folder import damaged_if_invalid, load_folder, save_folder
+from ownwords.storage.folder_model import FolderModel
 from ownwords.storage.saved import Saved, State
 
-KIND = "index"
 _LIKE_TERMS = 40  # A text is too long to be a query, so its most telling terms stand for it.
 
 
@@ -41,8 +39,10 @@ class SourceColumns(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Index:
+class Index(FolderModel):
     """It never changes once made, so threads may share one."""
+
+    folder_kind = "index"
 
     collection: Collection
     keywords: Keywords
@@ -139,18 +139,3 @@ class Index:
         id_column = None if saved.is_null("id_column") else saved.text("id_column")
         source = SourceColumns(tuple(saved.items("text_columns", str)), id_column)
         return cls(collection, keywords, vectors, source)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Travel as arrays, without the caches."""
-        return self.from_state, (self.state(),)
-
-    def save(self, path: str | Path) -> None:
-        """Write a folder, whole or not at all."""
-        save_folder(path, KIND, self.state())
-
-    @classmethod
-    def load(cls, path: str | Path) -> Self:
-        """Open a folder, its arrays memory-mapped."""
-        state = load_folder(path, KIND)
-        with damaged_if_invalid(path):
-            return cls.from_state(state)
