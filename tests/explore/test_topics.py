@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import ownwords
 from ownwords.explore.topics import pile
-from ownwords.explore.topics.features import KEYWORDS, Features, unit
+from ownwords.explore.topics.features import KEYWORDS, Features
 from ownwords.explore.topics.grouping import group
 from ownwords.explore.topics.naming import names_for
 from ownwords.explore.topics.passages import best_passage
@@ -22,6 +22,7 @@ from ownwords.runtime.threads import SERIAL
 from ownwords.tables.classes import read_classes
 from ownwords.text.key_phrases import key_phrases
 from ownwords.vectors.kmeans import membership
+from ownwords.vectors.neighbours import unit_vectors
 
 SUBJECTS = "art", "law", "sea", "zoo"
 
@@ -92,7 +93,7 @@ def test_key_words_decide_where_the_encoders_vectors_follow_something_else():
     tags, styles = random.integers(4, size=(2, 200))
     words = np.hstack([np.eye(4)[tags], random.random((200, 30)) < 0.05]).astype(np.float32)
     meaning = (np.eye(12)[styles] + random.normal(0, 0.05, (200, 12))).astype(np.float32)
-    features = Features(meaning, words - words.mean(0), csr_array(unit(words)))
+    features = Features(meaning, words - words.mean(0), csr_array(unit_vectors(words)))
     grouping = group(features, 4, 0.2, 0, SERIAL)
     assert grouping.view == KEYWORDS
     assert adjusted_rand_score(tags, grouping.topics) == 1

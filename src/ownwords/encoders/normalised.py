@@ -7,7 +7,7 @@ from ownwords.encoders.standalone import Embedded, Standalone
 from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.threads import SERIAL, Workers
 from ownwords.storage.saved import Saved, State
-from ownwords.vectors.neighbours import lengths_of
+from ownwords.vectors.neighbours import unit_vectors
 
 
 class Normalised(Standalone):
@@ -28,7 +28,7 @@ class Normalised(Standalone):
 
     def encode(self, texts: Sequence[str], workers: Workers = SERIAL) -> Floats:
         """Return one row of length 1 for each text."""
-        return _unit(self.inner.encode(texts, workers))
+        return unit_vectors(self.inner.encode(texts, workers))
 
     def knows(self, texts: Sequence[str]) -> Array:
         """Mark the texts in which the inner encoder knows a word."""
@@ -37,7 +37,7 @@ class Normalised(Standalone):
     def embed(self, texts: Sequence[str]) -> Embedded:
         """Scale the inner encoder's vectors, and pass the rest of its answer on."""
         embedded = self.inner.embed(texts)
-        return embedded._replace(vectors=_unit(embedded.vectors))
+        return embedded._replace(vectors=unit_vectors(embedded.vectors))
 
     def misfit(self, texts: Sequence[str]) -> str | None:
         """Return the inner encoder's warning."""
@@ -60,7 +60,3 @@ class Normalised(Standalone):
     def __reduce__(self) -> tuple[Any, ...]:
         """Let the inner encoder travel in its own way, which keeps a network's device."""
         return self.__class__, (self.inner,)
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / lengths_of(vectors)

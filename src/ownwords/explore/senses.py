@@ -14,7 +14,7 @@ from ownwords.runtime.errors import InputError
 from ownwords.runtime.progress import task
 from ownwords.runtime.runs import Run
 from ownwords.text.sentences import sentences_of
-from ownwords.vectors.neighbours import lengths_of, nearest
+from ownwords.vectors.neighbours import lengths_of, nearest, unit_vectors
 
 logger = logging.getLogger(__name__)
 
@@ -91,7 +91,7 @@ def find_senses(
     if warning := encoder.misfit([use.sentence for use in uses]):
         logger.warning(warning)
     vectors = encoder.in_context(uses, run.threads)
-    units = vectors / lengths_of(vectors)
+    units = unit_vectors(vectors)
     centred = units - units.mean(0)
     centred /= lengths_of(centred)
 
@@ -202,5 +202,5 @@ def _group(vectors: Floats, wanted: int | None, seed: int) -> _Grouping:
 def _sense(members: Ints, uses: list[Use], units: Floats) -> Sense:
     """Describe a group by the uses that lie nearest to its centre."""
     centre = units[members].mean(0, keepdims=True)
-    typical = members[nearest(centre / lengths_of(centre), units[members], _EXAMPLES).rows[0]]
+    typical = members[nearest(unit_vectors(centre), units[members], _EXAMPLES).rows[0]]
     return {"uses": len(members), "examples": [_record(uses[i]) for i in typical]}

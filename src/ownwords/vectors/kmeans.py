@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from ownwords.runtime.arrays import Floats, Ints
 from ownwords.runtime.threads import raise_if_cancelled
-from ownwords.vectors.neighbours import lengths_of
+from ownwords.vectors.neighbours import unit_vectors
 
 _ROUNDS = 15
 _SETTLED = 0.002  # It stops once a round moves less than this share of the rows.
@@ -41,7 +41,7 @@ def settle(vectors: Floats, centres: Floats, rounds: int = _ROUNDS) -> Clusters:
         raise_if_cancelled()
         before, of_row = of_row, (vectors @ centres.T).argmax(1)
         sums = membership(of_row, len(centres)) @ vectors
-        centres = sums / lengths_of(sums)
+        centres = unit_vectors(sums)
         if np.mean(of_row != before) < _SETTLED:
             break
     return Clusters(of_row, centres, float((sums * centres).sum()) / len(vectors))

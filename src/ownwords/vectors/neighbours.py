@@ -27,6 +27,11 @@ def lengths_of(vectors: Floats) -> Floats:
     return lengths
 
 
+def unit_vectors(vectors: Floats) -> Floats:
+    """Return the rows at length 1. Zeros stay zeros."""
+    return vectors / lengths_of(vectors)
+
+
 def _products(queries: Floats, vectors: Array) -> Floats:
     if vectors.dtype != np.int8:
         return np.ascontiguousarray(queries @ vectors.T, np.float32)

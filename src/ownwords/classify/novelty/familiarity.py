@@ -15,7 +15,7 @@ from ownwords.classify.losses import to_probabilities
 from ownwords.classify.novelty.class_words import ClassWords
 from ownwords.runtime.arrays import Array, Floats
 from ownwords.storage.saved import Saved, State
-from ownwords.vectors.neighbours import lengths_of
+from ownwords.vectors.neighbours import unit_vectors
 
 _MEASURES = 3  # Besides one for each set of centres.
 _SUREST = 1e-6  # No probability counts as nearer to 0 or 1 than this.
@@ -35,7 +35,7 @@ class Reference:
         top = to_probabilities(logits.astype(np.float64), multi).max(1).clip(_SUREST, 1 - _SUREST)
         columns = [coverage, logits.max(1), np.log(top / (1 - top))]
         for member, centres in self.centres.items():
-            cosines = _unit(vectors[member]) @ _unit(centres.astype(np.float32)).T
+            cosines = unit_vectors(vectors[member]) @ unit_vectors(centres.astype(np.float32)).T
             columns.append(cosines.max(1))
         return np.column_stack(columns)
 
@@ -97,7 +97,3 @@ class Familiarity:
             typicality=typicality,
             coverage=saved.array("coverage", "float32", len(typicality)),
         )
-
-
-def _unit(rows: Floats) -> Floats:
-    return rows / lengths_of(rows)

@@ -7,7 +7,7 @@ from ownwords.encoders.bags.content import quantise
 from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.threads import raise_if_cancelled
 from ownwords.vectors.kmeans import settle
-from ownwords.vectors.neighbours import lengths_of
+from ownwords.vectors.neighbours import unit_vectors
 
 _MOST_CENTRES = 1000
 _TEXTS_A_CENTRE = 4
@@ -17,7 +17,7 @@ _ROUNDS = 3
 
 def centres_of(vectors: Floats, labels: csr_array) -> Array:
     """Return int8 directions: each class's mean, and the centres of k-means within it."""
-    vectors = vectors / lengths_of(vectors)
+    vectors = unit_vectors(vectors)
     texts_a_centre = max(_TEXTS_A_CENTRE, labels.nnz / _MOST_CENTRES)
     by_class = labels.tocsc()
     centres = [vectors.sum(0, keepdims=True)]

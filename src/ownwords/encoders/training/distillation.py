@@ -16,7 +16,7 @@ from ownwords.runtime.arrays import Floats, aligned_copy
 from ownwords.text.corpus import Corpus
 from ownwords.text.documents import Documents
 from ownwords.text.vocabulary import Vocabulary
-from ownwords.vectors.neighbours import lengths_of
+from ownwords.vectors.neighbours import lengths_of, unit_vectors
 
 WORDS = 30_000
 DIM = 256
@@ -50,7 +50,7 @@ def distil(
     if bags.data.any():
         bags = csr_array(diags_array(1 / lengths_of(bags @ rows)[:, 0]) @ bags)
         penalty = np.float32(_PENALTY * (bags.data**2).sum() / len(lessons))
-        rows += _ridge(bags, targets / lengths_of(targets) - bags @ rows, penalty)
+        rows += _ridge(bags, unit_vectors(targets) - bags @ rows, penalty)
 
     embeddings, scales = quantise(aligned_copy(rows))
     return MeanEncoder(words, embeddings, weights * scales, unit=True)

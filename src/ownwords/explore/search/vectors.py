@@ -13,7 +13,7 @@ from ownwords.runtime.arrays import Array, Floats, Ints, aligned_copy, padded
 from ownwords.runtime.cluster import Mapper
 from ownwords.storage.saved import Saved, State
 from ownwords.storage.spool import Spool
-from ownwords.vectors.neighbours import lengths_of, nearest
+from ownwords.vectors.neighbours import lengths_of, nearest, unit_vectors
 
 if TYPE_CHECKING:
     from ownwords.vectors.graph import Graph
@@ -72,7 +72,7 @@ class PassageVectors:
     def mean_of(self, first: int, last: int) -> Floats:
         """Return the direction of passages first..last - 1 together, as one such row."""
         total = (self.rows[first:last] / self.lengths[first:last, None]).sum(0, keepdims=True)
-        return total / lengths_of(total)
+        return unit_vectors(total)
 
     def nearest(self, queries: Floats, k: int) -> Ints:
         """Return each query's `k` nearest passages. With a graph, some may be -1."""

@@ -13,7 +13,7 @@ from ownwords.runtime.arrays import Floats, padded
 from ownwords.runtime.threads import SERIAL, Workers
 from ownwords.text.documents import Documents
 from ownwords.text.key_phrases import is_stop_word
-from ownwords.vectors.neighbours import lengths_of
+from ownwords.vectors.neighbours import unit_vectors
 
 _MOST_WORDS = 30_000
 _COMMON = 0.25  # A word in a larger share of the texts is left out, unless the texts are few.
@@ -52,14 +52,20 @@ class Features:
 
         Views are judged by the texts' words, so one of key words would win where it is worse.
         """
-        joined = unit(np.hstack([unit(self.meaning), weight * unit(vectors - vectors.mean(0))]))
+        joined = unit_vectors(
+            np.hstack(
+                [unit_vectors(self.meaning), weight * unit_vectors(vectors - vectors.mean(0))]
+            )
+        )
         return replace(self, meaning=joined @ _principal_axes(joined), views=(MEANING,))
 
     def seen_through(self, view: View, topics: int) -> Floats:
         """Return rows of length 1, with as many axes as so many topics need."""
         axes = max(_FEWEST_AXES, _AXES_A_TOPIC * topics)
         parts = zip(view, (self.meaning, self.keywords), strict=True)
-        return unit(np.hstack([weight * unit(part[:, :axes]) for weight, part in parts if weight]))
+        return unit_vectors(
+            np.hstack([weight * unit_vectors(part[:, :axes]) for weight, part in parts if weight])
+        )
 
 
 @dataclass(frozen=True)
@@ -82,14 +88,14 @@ class FeatureSpace:
         keyword_axes = leading_axes(words, _KEYWORD_AXES, seed, workers)
         keyword_centre = multiply(words, keyword_axes, workers).mean(0)
         centre = vectors.mean(0)
-        axes = _principal_axes(unit(vectors - centre))
+        axes = _principal_axes(unit_vectors(vectors - centre))
         return cls(centre, axes, bag, keyword_axes, keyword_centre)
 
     def features(self, vectors: Floats, documents: Documents) -> Features:
         """Describe texts, given their vectors from the same encoder."""
         words = self.bag.encode(documents)
         return Features(
-            meaning=unit(vectors - self.meaning_centre) @ self.meaning_axes,
+            meaning=unit_vectors(vectors - self.meaning_centre) @ self.meaning_axes,
             keywords=multiply(words, self.keyword_axes) - self.keyword_centre,
             words=words,
         )
@@ -100,11 +106,6 @@ def leading_axes(matrix: csr_array, count: int, seed: int, workers: Workers = SE
     if not matrix.nnz:
         return np.zeros((matrix.shape[1], padded(count)), np.float32)
     return svd_start(matrix, ContentSettings(dim=padded(count)), seed, workers)
-
-
-def unit(vectors: Floats) -> Floats:
-    """Return the rows at length 1. Zeros stay zeros."""
-    return vectors / lengths_of(vectors)
 
 
 def _principal_axes(centred: Floats) -> Floats:

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
 from ownwords.encoders.bags.products import multiply
-from ownwords.explore.topics.features import MEANING, Features, View, leading_axes, unit
+from ownwords.explore.topics.features import MEANING, Features, View, leading_axes
 from ownwords.explore.topics.scores import TopicModel, information
 from ownwords.runtime.arrays import Floats, Ints
 from ownwords.runtime.progress import task
 from ownwords.runtime.threads import Workers, raise_if_cancelled
 from ownwords.vectors.kmeans import k_means, membership
-from ownwords.vectors.neighbours import nearest
+from ownwords.vectors.neighbours import nearest, unit_vectors
 
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 14, 17, 20, 24, 28, 33, 40)  # More would not be read.
 _NEAR_TIE = 0.98  # It goes to more topics, since merging two is easier than splitting one.
@@ -67,7 +67,9 @@ def group(
     with task("Grouping the texts"):
         meaning = features.seen_through(MEANING, count)
         smoothed = _smoothed(meaning, count, workers)
-        starts = [(MEANING, vectors) for vectors in (meaning, smoothed, unit(meaning + smoothed))]
+        starts = [
+            (MEANING, vectors) for vectors in (meaning, smoothed, unit_vectors(meaning + smoothed))
+        ]
         others = (view for view in features.views if view != MEANING)
         starts += [(view, features.seen_through(view, count)) for view in others]
         starts *= 4 if count <= _FEW_TOPICS else 2
@@ -98,7 +100,7 @@ def _smoothed(vectors: Floats, count: int, workers: Workers) -> Floats:
     step = csr_array(diags_array(1 / links.sum(1)) @ links)
     for _ in range(_SMOOTHING_STEPS):
         vectors = step @ vectors
-    return unit(vectors - vectors.mean(0))
+    return unit_vectors(vectors - vectors.mean(0))
 
 
 def _consensus(votes: list[Ints], count: int, seed: int, workers: Workers) -> Ints:
@@ -106,7 +108,7 @@ def _consensus(votes: list[Ints], count: int, seed: int, workers: Workers) -> In
     clusters = vstack([membership(topics, count) for topics in votes], "csr")
     table = csr_array(clusters.T @ diags_array(clusters.sum(1).clip(1) ** np.float32(-0.5)))
     axes = leading_axes(table, count + 10, seed, workers)  # The spare ones make the rest exact.
-    vectors = unit(multiply(table, axes, workers)[:, :count])
+    vectors = unit_vectors(multiply(table, axes, workers)[:, :count])
 
     def run(number: int) -> tuple[float, Ints]:
         clusters = k_means(vectors, count, np.random.default_rng([seed, number]))

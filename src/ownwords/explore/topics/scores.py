@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ownwords.explore.topics.features import unit
 from ownwords.runtime.arrays import Floats, Ints
 from ownwords.vectors.kmeans import membership
+from ownwords.vectors.neighbours import unit_vectors
 
 _PRIOR = 0.5  # Each topic also gets the pile's words, to this share of a mean topic's total.
 
@@ -67,12 +67,14 @@ class TopicModel:
 
     def scores(self, vectors: Floats, words: csr_array) -> Floats:
         """Return (texts, topics) for new texts."""
-        return vectors @ unit(self.sums).T + self.word_weight * self.word_model.scores(words)
+        return vectors @ unit_vectors(self.sums).T + self.word_weight * self.word_model.scores(
+            words
+        )
 
     def held_out_scores(self, vectors: Floats, words: csr_array, topics: Ints) -> Floats:
         """Return (texts, topics) for its own texts, none of which vouches for itself."""
         scores = self.scores(vectors, words)
-        cosines = np.einsum("ij,ij->i", vectors, unit(self.sums[topics] - vectors))
+        cosines = np.einsum("ij,ij->i", vectors, unit_vectors(self.sums[topics] - vectors))
         own = cosines + self.word_weight * self.word_model.held_out_scores()
         scores[np.arange(len(topics)), topics] = own
         return scores

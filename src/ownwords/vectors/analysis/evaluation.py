@@ -21,7 +21,7 @@ from ownwords.vectors.analysis.results import (
     SetScores,
     SimilarityScores,
 )
-from ownwords.vectors.neighbours import lengths_of
+from ownwords.vectors.neighbours import unit_vectors
 from ownwords.vectors.word_vectors import WordVectors
 
 logger = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ def _score_similarities(pairs: SimilaritySet, rows: Ints, embeddings: Floats) ->
     ratings = np.array(pairs.ratings)[known]
     first = embeddings[rows[known, 0]].astype(np.float64)
     second = embeddings[rows[known, 1]].astype(np.float64)
-    cosines = np.einsum("ij,ij->i", first / lengths_of(first), second / lengths_of(second))
+    cosines = np.einsum("ij,ij->i", unit_vectors(first), unit_vectors(second))
     cosines = cosines.astype(np.float32)  # Rounding must not tell equal cosines apart.
     spearman = pearson = None
     if len(ratings) > 1 and np.ptp(cosines) > 0 and np.ptp(ratings) > 0:

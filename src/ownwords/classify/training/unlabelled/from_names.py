@@ -19,7 +19,7 @@ from ownwords.classify.training.unlabelled.self_training import (
 from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.threads import raise_if_cancelled
 from ownwords.text.documents import Documents
-from ownwords.vectors.neighbours import lengths_of
+from ownwords.vectors.neighbours import unit_vectors
 
 _ROUNDS = 5
 _EVENING = 0.2  # How far shares are moved towards equal. An inbox is seldom even.
@@ -46,11 +46,13 @@ class _View:
     """The pool of so many `texts`, as one encoder sees it."""
 
     def __init__(self, embedded: NameVectors, texts: int, beside_pretrained: bool) -> None:
-        self.rows = self._later_rows = _unit(embedded.pool - embedded.pool.mean(0))
+        self.rows = self._later_rows = unit_vectors(embedded.pool - embedded.pool.mean(0))
         self.weight = embedded.weight(texts)
         self._by_name: Floats | float = 0.0
         if embedded.pretrained:
-            self._by_name = standardised(_unit(embedded.pool) @ _unit(embedded.names).T)
+            self._by_name = standardised(
+                unit_vectors(embedded.pool) @ unit_vectors(embedded.names).T
+            )
         elif beside_pretrained:
             # Centres drift towards the broadest topics. That mends a poor first guess, but spoils
             # a good one, so here those directions are damped.
@@ -61,7 +63,7 @@ class _View:
     def scores(self, members: Floats, is_first: bool) -> Floats:
         """Score its texts. `members` is (texts, classes): their weights in the classes' centres."""
         rows = self.rows if is_first else self._later_rows
-        by_centre = standardised(rows @ _unit(members[: len(rows)].T @ rows).T)
+        by_centre = standardised(rows @ unit_vectors(members[: len(rows)].T @ rows).T)
         name_weight = _FIRST_NAME_WEIGHT if is_first else _NAME_WEIGHT
         return standardised(by_centre + name_weight * self._by_name)
 
@@ -130,7 +132,3 @@ def _evened(scores: Floats) -> Floats:
     guesses = sharp_guesses(scores)
     shares = guesses.mean(0, dtype=np.float64) ** (1 - _EVENING)
     return with_shares(guesses, shares / shares.sum())
-
-
-def _unit(rows: Floats) -> Floats:
-    return rows / lengths_of(rows)

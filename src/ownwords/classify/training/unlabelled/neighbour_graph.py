@@ -5,7 +5,7 @@ from scipy.sparse import block_array, csr_array, diags_array
 
 from ownwords.runtime.arrays import Floats
 from ownwords.runtime.threads import Workers
-from ownwords.vectors.neighbours import lengths_of, nearest
+from ownwords.vectors.neighbours import nearest, unit_vectors
 
 NEIGHBOURS = 10
 _NEIGHBOURS_WEIGHT = 0.7  # In a smoothed guess. The rest is the text's first guess.
@@ -50,7 +50,7 @@ class NeighbourGraph:
 
     def _directions(self, rows: Floats) -> Floats:
         centred = rows - self._centre
-        return centred / lengths_of(centred)
+        return unit_vectors(centred)
 
     def _links_from(self, queries: Floats, count: int, workers: Workers) -> csr_array:
         """Return (queries, the graph's rows), with a 1 for each query's `count` nearest."""

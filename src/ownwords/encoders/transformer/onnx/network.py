@@ -15,7 +15,7 @@ from ownwords.runtime.arrays import Floats, Ints
 from ownwords.runtime.lazy import Lazy
 from ownwords.runtime.threads import Workers
 from ownwords.storage.saved import Saved
-from ownwords.vectors.neighbours import lengths_of
+from ownwords.vectors.neighbours import unit_vectors
 
 _CHUNK_TOKENS = 512  # Read at once.
 _ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
@@ -74,7 +74,7 @@ class OnnxNetwork:
         found = workers.map(self._windows, [[parts[i] for i in chunk] for chunk in chunks])
         for chunk, vectors in zip(chunks, found, strict=True):
             np.add.at(sums, owners[chunk], vectors * shares[chunk, None])
-        return sums / lengths_of(sums) if self._framing.unit else sums
+        return unit_vectors(sums) if self._framing.unit else sums
 
     def _windows(self, parts: list[Ints]) -> Floats:
         framing = self._framing
