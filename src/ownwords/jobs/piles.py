@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ownwords.classify.embedding import text_encoder
-from ownwords.classify.training.encoding import cache_for, encode_through
+from ownwords.classify.training.encoding import cache_for, encode_through, misfit_among
 from ownwords.classify.training.given import GivenEncoder, name_for
 from ownwords.classify.training.options import ClassifierOptions
 from ownwords.encoders.standalone import Standalone
@@ -44,12 +44,6 @@ class PileOptions:
         return Run.of(self.seed, self.threads, self.device)
 
 
-def pile_encoder(texts: Sequence[str], options: PileOptions) -> GivenEncoder:
-    """Return the encoder that the options name, or else learn one from the texts."""
-    given = open_given(texts, options)
-    return given or GivenEncoder("content", learn_encoder(texts, options.run()))
-
-
 def open_given(texts: Sequence[str], options: PileOptions) -> GivenEncoder | None:
     """Open the encoder or transformer that the options name. `auto` goes by the texts' language."""
     run = options.run()
@@ -83,6 +77,6 @@ def pile_vectors(given: GivenEncoder, texts: Sequence[str], workers: Workers) ->
     """Return one row for each text. A transformer's are kept in the user's cache."""
     if not given.model.cacheable:
         return embed_texts(given.model, texts, workers)
-    if warning := given.model.misfit(texts[:: max(len(texts) // 500, 1)]):
+    if warning := misfit_among(given.model, texts):
         logger.warning(warning)
     return encode_through(cache_for(given.model, given), given.model, given.name, workers, texts)

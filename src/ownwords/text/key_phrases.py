@@ -54,13 +54,18 @@ def is_stop_word(words: Vocabulary, language: str) -> Array:
     return _are_among(words, STOP_WORDS.get(language, ()))
 
 
+def telling_scores(rate: Floats, elsewhere: Floats) -> Floats:
+    """Score words by the root of their rate, times the log of how much that exceeds elsewhere."""
+    return np.sqrt(rate) * np.log1p((rate / elsewhere - 1).clip(0))
+
+
 def key_phrases(
     documents: Documents, groups: csr_array, language: str, most: int
 ) -> list[list[Phrase]]:
     """Return each group's phrases, best first. `groups` is (groups, texts), of ones and zeros.
 
-    A phrase scores the root of its rate in the group, times the log of how much higher that is
-    than its rate elsewhere. None is left in that only repeats the words of those before it.
+    They are ranked by `telling_scores`. None is left in that only repeats the words of those
+    before it.
     """
     counts, ngrams = documents.counts, documents.ngrams
     present = csr_array((np.ones_like(counts.data), counts.indices, counts.indptr), counts.shape)
@@ -74,7 +79,7 @@ def key_phrases(
         rate = inside / size
         if size < len(documents):
             elsewhere = (totals[features] - inside + 1) / (len(documents) - size + 1)
-            scores = np.sqrt(rate) * np.log1p((rate / (elsewhere + _BACKGROUND) - 1).clip(0))
+            scores = telling_scores(rate, elsewhere + _BACKGROUND)
         else:
             scores = rate
         scores = scores * shapes.weights[features]

@@ -21,7 +21,7 @@ from ownwords.text.documents import Documents
 logger = logging.getLogger(__name__)
 
 _BUDGET = 1_200_000  # The characters of unlabelled text that a transformer reads.
-_CHECKED_TEXTS = 500  # About this many show whether an encoder can read the labelled texts.
+_CHECKED_TEXTS = 500  # About this many show whether an encoder can read the others.
 _ESTIMATE_AFTER_SECONDS = 2
 
 
@@ -44,11 +44,14 @@ def say_cap(candidate: Candidate, data: TrainingData, read: Documents) -> None:
         )
 
 
+def misfit_among(encoder: Standalone, texts: Sequence[str]) -> str | None:
+    """Return a warning if the encoder seems unable to read an even sample of the texts."""
+    return encoder.misfit(texts[:: max(len(texts) // _CHECKED_TEXTS, 1)])
+
+
 def warn_of_misfit(encoder: Standalone, data: TrainingData) -> bool:
     """Tell whether the encoder seems unable to read the labelled texts, and warn if so."""
-    texts = data.labelled.texts or data.sample.texts
-    step = max(len(texts) // _CHECKED_TEXTS, 1)
-    warning = encoder.misfit(texts[::step])
+    warning = misfit_among(encoder, data.labelled.texts or data.sample.texts)
     data.warn(warning)
     return warning is not None
 

@@ -11,11 +11,12 @@ from scipy.sparse import csr_array
 from ownwords.classify.evaluating.mistakes import shortened
 from ownwords.classify.losses import to_probabilities
 from ownwords.encoders.bags.spelling import words_of
-from ownwords.runtime.arrays import Array, Floats
+from ownwords.runtime.arrays import Array
 from ownwords.selection.assessment import Assessment
 from ownwords.selection.summary.result_types import ClassProfile, ClassProfiles
 from ownwords.selection.winner.refit import Refit
 from ownwords.text.documents import Documents
+from ownwords.text.key_phrases import telling_scores
 from ownwords.vectors.matching import is_word
 
 _WORDS, _TYPICAL, _MISFITS = 8, 3, 8
@@ -81,11 +82,11 @@ class _TellingWords:
         self._is_word = is_word(self._words)
 
     def of(self, is_inside: Array) -> list[str]:
-        """Rank by the root of a word's rate inside, times the log of how much higher that is."""
+        """Return the most telling words of the marked texts."""
         counts = self._by_word @ is_inside.astype(np.float32)
         inside = counts / max(np.count_nonzero(is_inside), 1)
         outside = (self._totals - counts + 1) / (np.count_nonzero(~is_inside) + 1)
-        scores: Floats = np.sqrt(inside) * np.log((inside / outside).clip(1))
+        scores = telling_scores(inside, outside)
         scores *= self._is_word & (counts > 1)
         best = np.argsort(-scores, kind="stable")[:_WORDS]
         return list(self._words.take(best[scores[best] > 0]))
