@@ -7,7 +7,7 @@ from rapidfuzz.distance import LCSseq
 from sklearn.feature_extraction.text import CountVectorizer
 
 from ownwords.runtime.threads import Workers
-from ownwords.text import duplicates
+from ownwords.text import duplicates, min_hash
 from ownwords.text.corpus import Corpus
 from ownwords.text.duplicates import MOST_MATCHES, near_duplicates, repeats
 from ownwords.text.tokenizer import Tokenizer
@@ -102,7 +102,7 @@ def test_threads_and_batches_change_nothing(monkeypatch):
     texts = made_up(100)
     texts += reworded(texts)
     expected = found(texts)
-    monkeypatch.setattr(duplicates, "_WORDS_AT_ONCE", 500)
+    monkeypatch.setattr(min_hash, "_WORDS_AT_ONCE", 500)
     monkeypatch.setattr(duplicates, "_PAIRS_AT_ONCE", 16)
     with Workers(2) as workers:
         assert found(texts, workers=workers) == expected

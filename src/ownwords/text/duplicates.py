@@ -3,8 +3,7 @@
 The similarity of two texts is the weighted share of their words that both have (Jaccard), where
 rare words weigh more, and punctuation and numbers next to nothing. Greetings are left out.
 
-MinHash (Broder 1997) proposes a bounded number of pairs for each text, so the time grows with the
-number of texts and not with its square. Each pair's similarity is then computed exactly.
+`min_hash` proposes a few pairs for each text, and each pair's similarity is then computed exactly.
 
 The one search is read in two ways. A split loses little by a false match and much by a missed one,
 so `near_duplicates` is lenient. Rows are deleted on the word of `repeats`, so it is strict.
@@ -19,27 +18,24 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ownwords.runtime.arrays import Array, Floats, Ints, offsets_of, ranges_of, read_only
+from ownwords.runtime.arrays import Array, Floats, Ints, offsets_of, read_only
 from ownwords.runtime.progress import task
 from ownwords.runtime.threads import SERIAL, Workers
 from ownwords.text import _duplicates
 from ownwords.text.corpus import Corpus
 from ownwords.text.documents import Documents
 from ownwords.text.greetings import without_greetings
+from ownwords.text.min_hash import buckets_of, proposed_pairs
 from ownwords.text.ngrams import count_rows
 
 THRESHOLD = 0.7
 MOST_MATCHES = 8  # For one text. The rest of a larger family is reached through these.
 
-_HASHES = 128
-_RECALL = 0.98  # The chance that a pair just at the threshold shares a bucket.
-_WINDOW = 2  # In a bucket, a text is compared with this many on each side.
 _LIGHT = 0.02  # Enough to tell apart texts that hold only numbers or symbols.
 _NUMBER = re.compile(r"\d\d$|\D*\d\D*\d\D*\d")  # "42", or three digits as in "inc00731".
 _SERIAL_NUMBER = re.compile(r"(?:\D*\d){4}")  # A shorter number may be what a text is about.
 _REWORDING = 2  # Costs as much as this many unshared words of the rarest kind.
 _NEARLY_ONE = 0.999  # In `repeats`, 1 is kept for the same tokens.
-_WORDS_AT_ONCE = 1 << 18
 _PAIRS_AT_ONCE = 1 << 14
 
 
@@ -188,28 +184,6 @@ class _WeightedWords:
         weights[is_light] *= _LIGHT
         return cls(read_only(ids), offsets, sets, weights, sets @ weights, is_light)
 
-    def buckets(self, band_size: int, workers: Workers) -> Ints:
-        """Return (bands, texts). Similar texts are likely to have the same number in some band."""
-        random = np.random.default_rng(0)
-        codes = random.integers(1 << 32, size=len(self.weights), dtype=np.uint32)
-        multipliers = random.integers(1 << 32, size=_HASHES, dtype=np.uint32) | np.uint32(1)
-        scales = (1 / self.weights).astype(np.float32)
-        bands = _HASHES // band_size
-
-        def of_range(texts: tuple[int, int]) -> Ints:
-            first, last = texts
-            lowest = np.full((last - first, _HASHES), np.inf, np.float32)
-            starts = self.sets.indptr[first : last + 1]
-            _duplicates.min_hash(self.sets.indices, starts, codes, scales, multipliers, lowest)
-            mixed = (lowest.view(np.uint32) * multipliers)[:, : bands * band_size]
-            return mixed.reshape(-1, bands, band_size).sum(2, dtype=np.uint32).T
-
-        buckets = np.empty((bands, len(self.totals)), np.uint32)
-        ranges = ranges_of(self.sets.indptr, _WORDS_AT_ONCE)
-        for (first, last), part in zip(ranges, workers.map(of_range, ranges), strict=True):
-            buckets[:, first:last] = part
-        return buckets
-
     def overlaps(self, rows: Ints, others: Ints, workers: Workers) -> Floats:
         """Return each pair's weighted Jaccard similarity."""
         shared = np.zeros(len(rows))
@@ -255,11 +229,11 @@ def _overlapping(
     matches = np.full((len(words.totals), MOST_MATCHES), -1, np.int32)
     best = np.zeros(matches.shape)
     if words.sets.nnz:
-        buckets = words.buckets(_band_size(threshold), workers)
+        buckets = buckets_of(words.sets, words.weights, threshold, workers)
         has_words = np.flatnonzero(np.diff(words.sets.indptr))
         with task("Comparing texts", len(buckets)) as progress:
             for band in range(len(buckets)):
-                proposed = _candidates(*_sorted(buckets, band, has_words), against, with_leaders)
+                proposed = proposed_pairs(buckets, band, has_words, against, with_leaders)
                 is_known = np.zeros(len(proposed[0]), bool)
                 _duplicates.mark_known(*proposed, matches, is_known)
                 rows, earlier = (side[~is_known] for side in proposed)
@@ -270,53 +244,6 @@ def _overlapping(
     return SimilarPairs(
         is_filled.nonzero()[0], matches[is_filled].astype(np.int64), best[is_filled]
     )
-
-
-def _band_size(threshold: float) -> int:
-    """Return the most hashes that a band may have: more make fewer chance meetings."""
-    sizes = np.arange(1, 9)
-    recalls = 1 - (1 - threshold**sizes) ** (_HASHES // sizes)
-    return int(sizes[recalls >= _RECALL].max(initial=1))
-
-
-def _sorted(buckets: Ints, band: int, rows: Ints) -> tuple[Ints, Ints]:
-    """Return the rows that share their bucket of a band, bucket by bucket, and those buckets."""
-    # A key is the bucket, the start of the next band's, and the row. So in a crowded bucket the
-    # most similar are adjacent, and a plain sort does the work of a far slower argsort.
-    row_mask = np.uint64((1 << buckets.shape[1].bit_length()) - 1)
-    keys = buckets[band, rows].astype(np.uint64) << np.uint64(32)
-    keys |= buckets[(band + 1) % len(buckets), rows]
-    keys &= ~row_mask
-    keys |= rows.astype(np.uint64)
-    keys.sort()
-    numbers = (keys >> np.uint64(32)).astype(np.uint32)
-    as_next = numbers[1:] == numbers[:-1]
-    is_shared = np.r_[False, as_next] | np.r_[as_next, False]
-    return (keys[is_shared] & row_mask).astype(np.int64), numbers[is_shared]
-
-
-def _candidates(
-    rows: Ints, buckets: Ints, against: int | None, with_leaders: bool
-) -> tuple[Ints, Ints]:
-    """Pair rows with earlier ones that lie near them in a bucket, and maybe with its earliest."""
-    if against is None:
-        asking = offered = np.arange(len(rows))
-        places = asking[:, None] + np.arange(-_WINDOW, 0)
-    else:
-        is_offered = rows < against
-        asking, offered = np.flatnonzero(~is_offered), np.flatnonzero(is_offered)
-        places = np.cumsum(is_offered)[asking, None] + np.arange(-_WINDOW, _WINDOW)
-    exists = (places >= 0) & (places < len(offered))
-    ones, others = asking[exists.nonzero()[0]], offered[places[exists]]
-    in_bucket = buckets[ones] == buckets[others]
-    ones, others = rows[ones[in_bucket]], rows[others[in_bucket]]
-    if with_leaders:
-        _, starts, sizes = np.unique(buckets, return_index=True, return_counts=True)
-        leaders = np.repeat(np.minimum.reduceat(rows, starts), sizes)[asking]
-        is_far = np.repeat(sizes > _WINDOW + 1, sizes)[asking]
-        is_far &= leaders < (rows[asking] if against is None else against)
-        ones, others = np.r_[ones, rows[asking[is_far]]], np.r_[others, leaders[is_far]]
-    return np.maximum(ones, others), np.minimum(ones, others)
 
 
 def _share(part: Ints, whole: Ints) -> Floats:
