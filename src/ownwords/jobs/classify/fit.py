@@ -1,9 +1,8 @@
 """The main job: score the candidates on the same folds, and refit the best on all labels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ownwords.classify.classifier import Classifier
 from ownwords.classify.deciding.policy import too_few_labels, too_few_random_rows
@@ -24,8 +23,9 @@ from ownwords.runtime.runs import Run
 from ownwords.selection.assessment import Assessment
 from ownwords.selection.store import Store
 from ownwords.selection.study import Study
+from ownwords.selection.summary.about import described
 from ownwords.selection.summary.class_profiles import class_profiles
-from ownwords.selection.summary.results import Evidence, evidence_of, verdict_of, with_size
+from ownwords.selection.summary.results import Evidence, evidence_of, with_size
 from ownwords.selection.winner.refit import Refit
 from ownwords.selection.winner.shrinking import (
     CannotShrinkError,
@@ -38,7 +38,6 @@ from ownwords.storage.checkpoints import CheckpointFolder, checkpoint_path, resu
 from ownwords.storage.folder import MANIFEST, check_target
 from ownwords.tables.classes import NamedClass, as_classes
 
-_USUAL_PRECISIONS = (0.9, 0.95, 0.99)  # The results say what each of these would cost.
 _FULL_MODEL = "full-model"  # In the report's folder, if the model cannot be made small enough.
 
 
@@ -105,7 +104,7 @@ def fit(data: Examples | LabelledFiles, options: FitOptions) -> Fitted:
             if profiles := class_profiles(refit, assessment):
                 evidence.results["profiles"] = profiles
 
-            describe = partial(_described, study, examples, evidence, settings)
+            describe = partial(described, study, examples, evidence, settings)
             model = describe(refit.model(), assessment)
             if max_size is not None:
                 try:
@@ -160,46 +159,6 @@ def _trial_store(checkpoint: CheckpointFolder | None, candidates: list[Candidate
         return Store()
     checkpoint.read("fit")  # Refuses the checkpoint of another job.
     return Store(checkpoint.folder / "trials", claim=partial(checkpoint.write, "fit", {}))
-
-
-def _described(
-    study: Study,
-    examples: Examples,
-    evidence: Evidence,
-    settings: dict[str, Any],
-    model: Classifier,
-    assessment: Assessment,
-) -> Classifier:
-    """Add the summary, and what share of the texts the model would answer at each precision."""
-    about = _summary(study, assessment, evidence)
-    about |= {"settings": settings, "label_matrix": examples.classes is not None}
-    if study.validation.scores_chosen_rows:
-        about["scored_on_chosen_rows"] = True
-    precision = settings.get("precision")
-    if model.held_out is not None:
-        promise_of = partial(model.held_out.promise, model.decision)
-        about["promises"] = list(map(promise_of, _USUAL_PRECISIONS))
-        if precision is not None:
-            about["promise"] = promise_of(precision)
-    return replace(model, about=about, columns=examples.columns, precision=precision)
-
-
-def _summary(study: Study, assessment: Assessment, evidence: Evidence) -> dict[str, Any]:
-    """Return what a model keeps of the results: nothing that quotes a text or varies by run."""
-    results = evidence.results
-    return {
-        "winner": assessment.winner.name,
-        "verdict": verdict_of(study, assessment),
-        "measured": results["measured"],
-        "metric": results["metric"],
-        "weighted": results["weighted"],
-        "labelled": results["labelled"],
-        "unlabelled": results["unlabelled"],
-        "held_out": results["held_out"],
-        "trials": results["trials"],
-        "warnings": study.warnings,
-        "candidates": assessment.records(),
-    }
 
 
 def _fitted(model: Classifier, evidence: Evidence, options: FitOptions) -> Fitted:
