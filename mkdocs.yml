@@ -65,3 +65,4 @@ nav:
       - Changelog: changelog.md
       - contributing.md
       - architecture.md
+      - extending.md

@@ -1,6 +1,6 @@
 """The table of tools' exports, which are known by their columns in a file of any format.
 
-To add one, write its module in read/tools/ and its line in `EXPORTS`; see docs/architecture.md.
+To add one, write its module in read/tools/ and its line in `EXPORTS`; see docs/extending.md.
 """
 
 import logging

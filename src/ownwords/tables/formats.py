@@ -1,6 +1,6 @@
 """The table of input formats, and how a file is matched with one of its lines.
 
-To add a format, write its reader in read/ and its line in `FORMATS`; see docs/architecture.md.
+To add a format, write its reader in read/ and its line in `FORMATS`; see docs/extending.md.
 The command line's help imports this module, so a reader imports its library only when it runs.
 """
 
