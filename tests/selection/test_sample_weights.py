@@ -22,7 +22,7 @@ from ownwords.runtime.runs import Run
 from ownwords.runtime.threads import SERIAL
 from ownwords.selection.assessment import Assessment
 from ownwords.selection.splitting.splits import cross_validation
-from ownwords.selection.store import Store
+from ownwords.selection.store import TrialStore
 from ownwords.selection.study import Study
 from ownwords.selection.summary.results import evidence_of
 from ownwords.storage.digests import digest
@@ -43,7 +43,7 @@ def fitted(method, texts, labels, weights=None, unlabelled=(), **options):
 def assessed(examples, method):
     """Return the study, its assessment and the results, without a final model."""
     examples, offered = read_inputs(examples, FitOptions(method=method))
-    with Study.open(examples, offered, Run(), Store()) as study:
+    with Study.open(examples, offered, Run(), TrialStore()) as study:
         folds = cross_validation(study.targets, 0)
         assessment = Assessment.of(study, choose_candidates(offered), folds)
         return study, assessment, evidence_of(study, assessment, "fit").results

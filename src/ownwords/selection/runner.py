@@ -9,7 +9,7 @@ from typing import Generic, Protocol, TypedDict, TypeVar
 from ownwords.runtime.cluster import Mapper
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.progress import task
-from ownwords.selection.store import Store
+from ownwords.selection.store import TrialStore
 from ownwords.storage.saved import State
 
 logger = logging.getLogger(__name__)
@@ -71,7 +71,7 @@ class _Guarded(Generic[Order]):
 class TrialRunner:
     """Runs trials here or on a cluster. A candidate that fails once is left out for good."""
 
-    def __init__(self, store: Store, mapper: Mapper) -> None:
+    def __init__(self, store: TrialStore, mapper: Mapper) -> None:
         self.store = store
         self.mapper = mapper
         self.failed: dict[str, str] = {}  # Each candidate's first cause.

@@ -15,7 +15,7 @@ _KIND = "trial"
 
 
 @dataclass(frozen=True)
-class Store:
+class TrialStore:
     """Each piece is a model folder named by all that it depends on. None of them holds text."""
 
     folder: Path | None = None

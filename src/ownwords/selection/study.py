@@ -31,7 +31,7 @@ from ownwords.selection.splitting.validation import (
     check_label_counts,
     validation_for,
 )
-from ownwords.selection.store import Store
+from ownwords.selection.store import TrialStore
 from ownwords.selection.summary.verdict import data_warnings
 from ownwords.selection.trials import PreparedLearner, Trial, TrialJob, TrialOrder
 from ownwords.storage.digests import digest
@@ -104,7 +104,7 @@ class Study:
     @classmethod
     @contextmanager
     def open(
-        cls, examples: Examples, offered: Offered, run: Run, store: Store, warn: bool = True
+        cls, examples: Examples, offered: Offered, run: Run, store: TrialStore, warn: bool = True
     ) -> Iterator["Study"]:
         """Start the threads and reach any cluster; read the texts, and `warn` of any faults."""
         # On one machine trials run one at a time, each with all threads, so their times compare.

@@ -33,7 +33,7 @@ from ownwords.runtime.naming import option
 from ownwords.runtime.runs import Run
 from ownwords.runtime.threads import SERIAL, computing
 from ownwords.selection.runner import TrialRunner, in_turn
-from ownwords.selection.store import Store
+from ownwords.selection.store import TrialStore
 from ownwords.storage.digests import digest
 from ownwords.storage.saved import State
 
@@ -76,7 +76,7 @@ def compare_models(
         run=run if options.scheduler is None else replace(run, threads=1),
     )
     keys = _plan_trials(setups, _identity(job), options, run.seed)
-    store = Store(options.trials_folder)
+    store = TrialStore(options.trials_folder)
     with distributed(options.scheduler, SERIAL) as mapper:
         runner = TrialRunner(store, mapper)
         finished = runner.run(keys, job.prepare, job, "Comparing")
@@ -196,7 +196,7 @@ def _tried_models(
 
 
 def _reference(
-    name: str, model: Model, lexicon: Lexicon, test: list[str], words: int, store: Store
+    name: str, model: Model, lexicon: Lexicon, test: list[str], words: int, store: TrialStore
 ) -> ReferenceModel:
     """Score a transformer. Per word, it is measured by the candidates' count of the `words`."""
     key = digest(name, model.parameters, test, lexicon.state())

@@ -14,7 +14,7 @@ _FEWEST_SAMPLED = 1000  # However long they are.
 
 
 @dataclass(frozen=True)
-class Pile:
+class DistinctTexts:
     """The distinct texts that have a letter or a digit, in a random order."""
 
     texts: list[str]

@@ -21,7 +21,7 @@ from ownwords.selection.assessment import Assessment
 from ownwords.selection.curves import check_counts, label_curves
 from ownwords.selection.runner import AllFailedError
 from ownwords.selection.splitting.splits import FOLDS
-from ownwords.selection.store import Store
+from ownwords.selection.store import TrialStore
 from ownwords.selection.study import Study
 from ownwords.selection.summary.results import Evidence, evidence_of
 
@@ -55,7 +55,7 @@ def compare(data: Examples | LabelledFiles, options: CompareOptions) -> Evidence
     else:
         candidates, piles = choose_candidates(offered, wide=True), FOLDS
 
-    store = Store(None if options.output is None else options.output / "trials")
+    store = TrialStore(None if options.output is None else options.output / "trials")
     with Study.open(examples, offered, run, store) as study:
         splits = study.validation.repeated_splits(trials, piles, study.seed)
         check_counts(counts, splits)

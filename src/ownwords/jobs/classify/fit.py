@@ -21,7 +21,7 @@ from ownwords.runtime.errors import InputError, NoLabelsError
 from ownwords.runtime.naming import option
 from ownwords.runtime.runs import Run
 from ownwords.selection.assessment import Assessment
-from ownwords.selection.store import Store
+from ownwords.selection.store import TrialStore
 from ownwords.selection.study import Study
 from ownwords.selection.summary.about import described
 from ownwords.selection.summary.class_profiles import class_profiles
@@ -153,12 +153,12 @@ def report_folder(output: Path, options: FitOptions) -> Path:
     return options.report
 
 
-def _trial_store(checkpoint: CheckpointFolder | None, candidates: list[Candidate]) -> Store:
+def _trial_store(checkpoint: CheckpointFolder | None, candidates: list[Candidate]) -> TrialStore:
     """Keep finished trials if a candidate trains in epochs. The others are quick to repeat."""
     if checkpoint is None or not any(candidate.trains for candidate in candidates):
-        return Store()
+        return TrialStore()
     checkpoint.read("fit")  # Refuses the checkpoint of another job.
-    return Store(checkpoint.folder / "trials", claim=partial(checkpoint.write, "fit", {}))
+    return TrialStore(checkpoint.folder / "trials", claim=partial(checkpoint.write, "fit", {}))
 
 
 def _fitted(model: Classifier, evidence: Evidence, options: FitOptions) -> Fitted:

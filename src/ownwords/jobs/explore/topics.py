@@ -9,7 +9,7 @@ import numpy as np
 
 from ownwords.classify.training.given import GivenEncoder
 from ownwords.explore.topics.describing import Description
-from ownwords.explore.topics.pile import Pile
+from ownwords.explore.topics.pile import DistinctTexts
 from ownwords.explore.topics.placing import PretrainedVectors, Sample, SampleTopics
 from ownwords.explore.topics.results import FoundTopics, TopicResults
 from ownwords.jobs.piles import PileOptions, learn_encoder, open_given, pile_vectors
@@ -67,7 +67,7 @@ def table_topics(source: str, options: TopicTableOptions) -> TopicResults:
 def find_topics(texts: Sequence[str], options: TopicOptions) -> FoundTopics:
     """Give every text a topic, and describe the topics."""
     run = options.run()
-    pile = Pile.of(texts, run.seed)
+    pile = DistinctTexts.of(texts, run.seed)
     count = _checked_count(options.count, pile)
     sampled, others = pile.texts[: pile.sampled], pile.texts[pile.sampled :]
     given = open_given(sampled, options)
@@ -107,7 +107,7 @@ def find_topics(texts: Sequence[str], options: TopicOptions) -> FoundTopics:
     return FoundTopics(results, np.argsort(order)[topics], is_weak)
 
 
-def _checked_count(count: object, pile: Pile) -> int | None:
+def _checked_count(count: object, pile: DistinctTexts) -> int | None:
     if not pile.texts:
         raise InputError("The texts contain no words. Check that the right column was chosen.")
     if count is None:
@@ -137,7 +137,7 @@ def _read_by(
     return PretrainedVectors(vectors, float((length / lengths).clip(max=1).mean()))
 
 
-def _notes_on(pile: Pile, given: GivenEncoder | None) -> list[str]:
+def _notes_on(pile: DistinctTexts, given: GivenEncoder | None) -> list[str]:
     notes = []
     if pile.sampled < len(pile.texts):
         without = "" if given is None else f", without {given.name}"

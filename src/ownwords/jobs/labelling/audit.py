@@ -13,7 +13,7 @@ from ownwords.report.audit import check_audit_folder, write_audit
 from ownwords.runtime.runs import Run
 from ownwords.selection.assessment import Assessment
 from ownwords.selection.splitting.splits import every_fold
-from ownwords.selection.store import Store
+from ownwords.selection.store import TrialStore
 from ownwords.selection.study import Study
 
 
@@ -36,7 +36,7 @@ def audit(data: Examples | LabelledFiles, options: AuditOptions) -> AuditFinding
     examples = replace(examples, random=None)  # Every row is judged, however it was picked.
     # The other methods would double the time, and find no more.
     candidates = [c for c in choose_candidates(offered) if c.method.in_default_blend or c.encoder]
-    with Study.open(examples, offered, run, Store(), warn=False) as study:
+    with Study.open(examples, offered, run, TrialStore(), warn=False) as study:
         assessment = Assessment.of(study, candidates, every_fold(study.targets, study.seed))
         findings = audit_labels(study, assessment, examples.rows or range(len(examples.texts)))
 
