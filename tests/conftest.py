@@ -1,4 +1,5 @@
 import csv
+import gc
 import os
 import shutil
 from importlib.util import find_spec
@@ -13,6 +14,9 @@ import ownwords
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Collect garbage less often: with PyTorch and Numba loaded, each full pass is slow.
+gc.set_threshold(50_000)
 
 TESTS = Path(__file__).parent
 LONGEST_FILES = [

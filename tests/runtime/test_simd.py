@@ -42,6 +42,8 @@ def test_primitives_match_numpy():
 @pytest.mark.parametrize(("lanes", "feature"), [(4, ""), (8, "+avx"), (16, "+avx512f")])
 def test_kernels_are_right_on_a_generic_processor_at_every_width(lanes, feature, tmp_path):
     """LLVM splits vectors that are wider than the processor's, so any width runs anywhere."""
+    if lanes == LANES > 4:
+        pytest.skip("the other tests run this width, on this processor's own instructions")
     code = (
         "import sys, pytest, numba; numba.njit(lambda: 0)();"  # Settles the real target.
         "features = numba.config.CPU_FEATURES;"
