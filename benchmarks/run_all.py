@@ -37,6 +37,8 @@ TIMES = [
     "kernel_speed",
     "vector_loading",
     "nbow_speed",
+    "autocomplete",
+    "junk",
 ]
 
 

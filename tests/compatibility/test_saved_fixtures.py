@@ -55,6 +55,10 @@ def test_every_kind_of_folder_has_a_fixture():
 def test_a_saved_folder_gives_the_answers_it_gave(path):
     expected, model = json.loads(path.read_text("utf-8")), ownwords.load(path.with_suffix(""))
     np.testing.assert_allclose(answers(model, expected["inputs"]), expected["outputs"], atol=1e-5)
+    if "junk" in expected:
+        assert model.score_lines(expected["inputs"], junk=True)["junk"].tolist() == expected["junk"]
+        for prompt, text in expected["completions"].items():
+            assert model.complete(prompt, partial=True)[0]["text"] == text
     if "familiarity" in expected:
         found = model.familiarity(expected["inputs"])
         np.testing.assert_allclose(found, expected["familiarity"], atol=1e-5)
@@ -152,8 +156,10 @@ def every_answer(model, inputs):
     if isinstance(model, ownwords.TextEncoder):
         return {"transform": model.transform(inputs).tolist()}
     if isinstance(model, ownwords.LanguageModel):
-        scores = {name: column.tolist() for name, column in model.score_lines(inputs).items()}
-        return {**scores, "evaluate": model.evaluate(inputs)}
+        columns = model.score_lines(inputs, junk=True)
+        scores = {name: column.tolist() for name, column in columns.items()}
+        words = model.complete(inputs[0], 2, partial=True)
+        return {**scores, "evaluate": model.evaluate(inputs), "complete": words}
     if isinstance(model, ownwords.SearchIndex):
         first = model.search(inputs[0])[0]
         return {"search": model.search_many(inputs), "like": model.like(first["id"])}

@@ -188,7 +188,7 @@ def test_a_busy_port_is_refused_with_the_remedy(cli, client, folder):
         ("format-1/blend", ["--class-weight", "absent=2"], "absent"),
         ("format-1/vectors", ["--precision", 0.9], "Leave --precision out"),
         ("format-1/vectors", ["--prompt", "query: "], "--prompt is for a transformer"),
-        ("format-1/lm-arpa", [], "is a language model"),
+        ("format-1/lm-arpa", ["--precision", 0.9], "Leave --precision out"),
     ],
 )
 def test_what_cannot_be_served_is_refused_at_the_start(cli, saved, name, flags, cause):

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ownwords.api.base import TextEstimator, unwrapped
-from ownwords.jobs.lm.complete import LmCompleteOptions, complete
+from ownwords.jobs.lm.complete import LmCompleteOptions, WordSuggestion, complete
 from ownwords.jobs.lm.convert import LmConvertOptions, convert
 from ownwords.jobs.lm.evaluate import LmEvaluateOptions, evaluate
 from ownwords.jobs.lm.models import LmOpening, open_for_use
@@ -272,9 +272,23 @@ class LanguageModel(TextEstimator):
         """Return the mean log probability of a token of `X`, in nats: higher is better."""
         return -float(np.log(self.evaluate(X)["perplexity"]))
 
-    def score_lines(self, X: Iterable[str]) -> dict[str, Array]:
-        """Return the columns that `lm score` adds, such as "perplexity": a value for each text."""
-        return score_lines(self._trained(), as_texts(X), self._opening())
+    def score_lines(
+        self, X: Iterable[str], *, junk: bool = False, valid: Iterable[str] | None = None
+    ) -> dict[str, Array]:
+        """Return the columns that `lm score` adds, such as "perplexity": a value for each text.
+
+        Parameters
+        ----------
+        X
+            The texts, each of which is scored alone.
+        junk
+            Whether to add "junk": the reason why a text is junk, or "" for a good one.
+        valid
+            Good texts that the model has not seen, on which to set the thresholds of `junk`. By
+            default, they are those that training set.
+        """
+        opening = replace(self._opening(), valid=optional_texts(valid, "valid"))
+        return score_lines(self._trained(), as_texts(X), opening, junk)
 
     def log10_probability(self, text: str) -> float:
         """Return that column of `score_lines` for one text, as KenLM's `score` does.
@@ -288,20 +302,36 @@ class LanguageModel(TextEstimator):
                 return score
         return float(self.score_lines([text])["log10_probability"][0])
 
-    def suggest(self, prompt: str = "", k: int = 10) -> list[tuple[str, float]]:
-        """Return the `k` likeliest words after the prompt, each with its probability.
+    def complete(
+        self, prompt: str = "", k: int = 10, *, partial: bool = False
+    ) -> list[WordSuggestion]:
+        """Return the likeliest words, each with "word", "probability" and the completed "text".
 
-        The prompt is the start of a line, and </s> stands for the line's end.
+        Parameters
+        ----------
+        prompt
+            The start of a line.
+        k
+            How many words to suggest. The word </s> stands for the line's end.
+        partial
+            Whether to finish the word that the prompt ends in, as autocomplete does.
         """
-        options = LmCompleteOptions(opening=self._opening(), top_k=k)
-        suggestions = complete(self._trained(), prompt, options)["suggestions"]
-        return [(suggestion["word"], suggestion["probability"]) for suggestion in suggestions]
+        options = LmCompleteOptions(opening=self._opening(), top_k=k, partial=partial)
+        return complete(self._trained(), prompt, options)["suggestions"]
+
+    def suggest(
+        self, prompt: str = "", k: int = 10, *, partial: bool = False
+    ) -> list[tuple[str, float]]:
+        """Return the words that `complete` does, as pairs of a word and its probability."""
+        found = self.complete(prompt, k, partial=partial)
+        return [(suggestion["word"], suggestion["probability"]) for suggestion in found]
 
     def sample(
         self,
         prompt: str = "",
         n: int = 1,
         *,
+        partial: bool = False,
         length: int = 50,
         temperature: float = 1.0,
         top_p: float = 1.0,
@@ -315,6 +345,8 @@ class LanguageModel(TextEstimator):
             The start of a line.
         n
             How many texts to sample.
+        partial
+            Whether each begins by finishing the word that the prompt ends in.
         length
             The most tokens in one.
         temperature
@@ -326,6 +358,7 @@ class LanguageModel(TextEstimator):
         """
         options = LmCompleteOptions(
             opening=self._opening(),
+            partial=partial,
             samples=n,
             length=length,
             temperature=temperature,

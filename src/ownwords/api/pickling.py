@@ -8,7 +8,7 @@ from ownwords.classify.fasttext.model import FastTextClassifier
 from ownwords.encoders.standalone import Standalone
 from ownwords.explore.search.index import Index
 from ownwords.lm.base import Model
-from ownwords.lm.model import model_from_state
+from ownwords.lm.model import model_from_state, state_of
 from ownwords.runtime.errors import InputError
 from ownwords.storage.folder import FORMAT_VERSION, damaged_if_invalid
 from ownwords.storage.manifest import format_version_of
@@ -38,7 +38,7 @@ class PackedModel(TypedDict):
 def pack(model: AnyModel) -> PackedModel:
     """Return the model in the form that is pickled."""
     kind = next(kind for kind, (cls, _) in _KINDS.items() if isinstance(model, cls))
-    state = model.state()
+    state = state_of(model) if isinstance(model, Model) else model.state()
     return PackedModel(format_version=format_version_of(kind, state), kind=kind, state=state)
 
 

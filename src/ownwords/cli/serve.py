@@ -46,8 +46,8 @@ def serve(
     Parameters
     ----------
     model
-        A folder saved by `fit`, `index` or `encoder train`, a supervised fastText model, word
-        vectors in any known format, or a transformer's hub name or folder.
+        A folder saved by `fit`, `index`, `encoder train` or `lm train`, an ARPA file, a supervised
+        fastText model, word vectors in any known format, or a transformer's hub name or folder.
     host
         The address to listen on: 127.0.0.1 is for this machine only, and 0.0.0.0 for all.
     port

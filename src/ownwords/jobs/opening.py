@@ -80,7 +80,7 @@ def _open_saved_file(path: str | Path) -> "Predictor | Model | WordVectors":
     with open_source(path) as source:
         if is_fasttext(source.head) and read_header(source.name, source.head).model == "supervised":
             return FastTextClassifier.read(source)
-        is_arpa = b"\\data\\" in map(bytes.strip, source.head[:4096].splitlines())
+        is_arpa = _opens_as_arpa(source.head)
     if is_arpa:
         return open_language_model(path)
     try:
@@ -269,17 +269,20 @@ def open_servable(
     options: VectorFileOptions = WHOLE_FILE,
     threads: int | None = None,
     prompt: str | None = None,
+    tokenizer: str | None = None,
 ) -> object:
-    """Open a classifier, an index, or what `open_encoder` takes. An open model is kept."""
+    """Open a classifier, an index, a language model, or what `open_encoder` takes.
+
+    An open model is kept. `tokenizer` is used here only for an ARPA file.
+    """
     if not isinstance(source, str | Path):
         return source
     kind = identify(source)
     if kind is Kind.MISSING:
         raise InputError(f"There is no model at {source}: it does not exist. Check the path.")
-    if kind is Kind.LANGUAGE_MODEL:
-        raise InputError(
-            f"{source} is a language model. Give a classifier, an encoder or word vectors."
-        )
+    if kind is Kind.LANGUAGE_MODEL or (Path(source).is_file() and _is_arpa_file(source)):
+        _refuse_vector_options(source, "a language model", options)
+        return open_language_model(source, tokenizer)
     if kind is Kind.INDEX:
         _refuse_vector_options(source, "a search index", options)
         return open_index(source)
@@ -287,6 +290,19 @@ def open_servable(
         _refuse_vector_options(source, "a classifier", options)
         return open_classifier(source)
     return open_embedding_model(source, options, threads, prompt)
+
+
+def _opens_as_arpa(head: bytes) -> bool:
+    # Our comment on a BPE tokeniser holds all its merges, and so puts the heading far down.
+    first_lines = map(bytes.strip, head[:4096].splitlines())
+    return head.startswith(b"# ownwords tokenizer: ") or b"\\data\\" in first_lines
+
+
+def _is_arpa_file(path: str | Path) -> bool:
+    if Path(path).suffix.lower() == ".zip":  # It may hold several files of vectors.
+        return False
+    with open_source(path) as source:
+        return _opens_as_arpa(source.head)
 
 
 def _is_supervised_fasttext(path: str | Path) -> bool:

@@ -7,12 +7,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from ownwords.lm.junk.thresholds import JunkThresholds
 from ownwords.lm.lexicon import END, UNKNOWN, Frequencies, Lexicon, read_words, spell_out
+from ownwords.lm.writing.habits import Writing
+from ownwords.lm.writing.rules import unfinished_word
 from ownwords.runtime.arrays import Array, Floats, Ints
 from ownwords.runtime.batches import batches
 from ownwords.runtime.progress import listening
 from ownwords.storage.saved import State
-from ownwords.text.vocabulary import Vocabulary
+from ownwords.text.tokenizer import WORD_START
+from ownwords.text.vocabulary import Spans, Vocabulary, from_bytes, to_bytes
 
 # What a model remembers of the tokens that it has read. Each kind has its own type, and callers
 # only hand it back. None means that nothing has been read.
@@ -39,7 +43,10 @@ class Model:
     end: int  # The token that ends a line.
     barred: Sequence[int] = ()  # Tokens that are never suggested.
     frequencies: Frequencies | None = None
+    writing: Writing | None = None  # Only a model that `folds` has a use for one.
+    junk: JunkThresholds | None = None
     folds = False  # Whether it ignores letter case and spacing.
+    reads_spacing = False  # Whether it pays for each white space character, and not just for a gap.
     slowness = 1  # By this factor its batches are smaller than usual.
     device = "auto"
     threads = 1
@@ -81,8 +88,21 @@ class Model:
         """Write tokens as the text that continues a prompt."""
         raise NotImplementedError
 
+    @property
+    def token_texts(self) -> Spans:
+        """Each token's bytes, in the form that `word_start` has."""
+        raise NotImplementedError
+
+    def unfinished(self, line: str) -> str:
+        """Return the end of a line that one more letter would be part of."""
+        return unfinished_word(line)
+
+    def word_start(self, before: str, typed: str) -> bytes:
+        """Return what the tokens after `before` spell first, if a word that begins so follows."""
+        raise NotImplementedError
+
     def state(self) -> State:
-        """Return the plain values and arrays from which `model_from_state` rebuilds it."""
+        """Return what gives the probabilities, as plain values and arrays. See `state_of`."""
         raise NotImplementedError
 
 
@@ -146,3 +166,21 @@ class LexiconModel(Model):
     def spell(self, ids: Sequence[int]) -> str:
         """Write tokens with the spaces that their tokeniser implies."""
         return self.lexicon.spell(ids)
+
+    @property
+    def token_texts(self) -> Spans:
+        """The tokens as the lexicon has them."""
+        return self.lexicon.tokens.spans
+
+    def unfinished(self, line: str) -> str:
+        """Return the line's last word if it may go on. For `whitespace`, any word may."""
+        if self.folds:
+            return unfinished_word(line)
+        (data, starts, ends), _ = self.lexicon.tokenizer.cut([line + "a"])
+        return from_bytes(data[starts[-1] : ends[-1] - 1].tobytes())
+
+    def word_start(self, before: str, typed: str) -> bytes:
+        """Return the letters as the tokeniser would."""
+        tokenizer = self.lexicon.tokenizer
+        opening = WORD_START if tokenizer.name == "bpe" else ""
+        return to_bytes(opening + tokenizer.normalise(typed))

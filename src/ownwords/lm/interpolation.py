@@ -71,6 +71,8 @@ class Mixture(LexiconModel):
         self.second = second
         self.method = f"{first.method} + {second.method}"
         self.frequencies = first.frequencies or second.frequencies
+        self.writing = first.writing or second.writing
+        self.junk = first.junk or second.junk
         self.slowness = max(first.slowness, second.slowness)
 
     @classmethod

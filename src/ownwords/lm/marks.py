@@ -22,6 +22,11 @@ def _split_at_marks(text: str) -> list[str]:
     return (_MARK if is_wrapped else _MARK_AS_WORD).split(text)
 
 
+def has_marks(texts: Iterable[str]) -> bool:
+    """Tell quickly whether any of the texts may have a mark."""
+    return _MARK.search("\n".join(texts)) is not None
+
+
 def lines_in(text: str) -> list[str]:
     """Return a text's lines without their marks. Marks alone make one empty line."""
     parts = _split_at_marks(text)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ownwords.lm.base import Model, Scored
 from ownwords.lm.lexicon import Frequencies
+from ownwords.lm.line_sizes import line_sizes
 from ownwords.lm.marks import unmarked
 from ownwords.runtime.arrays import Array
 from ownwords.runtime.errors import InputError
@@ -52,9 +53,11 @@ def perplexity_of(loss: float, count: float = 1) -> float:
     return exp(min(loss / count, HIGHEST_LOSS))
 
 
-def bytes_in(texts: Sequence[str]) -> int:
-    """Count the bytes of UTF-8, with one more for each line's end."""
-    return sum(len(to_bytes(text)) + 1 for text in texts)
+def bytes_in(lines: Sequence[str], model: Model) -> int:
+    """Count the bytes of UTF-8 that the model pays for, with one for each line's end."""
+    if model.reads_spacing:
+        return sum(len(to_bytes(line)) + 1 for line in lines)
+    return int(line_sizes(lines, model.folds).sum())
 
 
 class PerplexityTotals:
@@ -150,7 +153,7 @@ def evaluate(
 
     def measured_batches() -> Iterator[Sequence[str]]:
         for batch in model.batches(unmarked(texts)):
-            byte_counts.append(bytes_in(batch))
+            byte_counts.append(bytes_in(batch, model))
             yield batch
 
     with task("Scoring", unit="tokens") as progress:

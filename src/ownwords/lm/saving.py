@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ownwords.lm.base import Model
-from ownwords.lm.model import KIND
+from ownwords.lm.model import KIND, state_of
 from ownwords.lm.ngram.model import NgramModel
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
@@ -43,4 +43,4 @@ def save_model(model: Model, path: str | Path) -> None:
 
         write_arpa(model, Path(path))
     else:
-        save_folder(path, KIND, model.state())
+        save_folder(path, KIND, state_of(model))

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from inspect import signature
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -58,6 +59,7 @@ class CausalModel(Model):
     """A text is the model's start token, and then every line with a line break after it."""
 
     method = "transformer"
+    reads_spacing = True
     unit = "transformer token"
     slowness = 32
 
@@ -108,6 +110,8 @@ class CausalModel(Model):
         self.settings = settings
         self.end = settings.end
         self.barred = settings.barred
+        # Made on first use, and shared with every view.
+        self._token_texts = cache(partial(_token_texts, tokenizer, self.size))
         self._can_trim_logits = "logits_to_keep" in signature(network.forward).parameters
 
     @property
@@ -211,6 +215,17 @@ class CausalModel(Model):
         dummy = self._encode("a").ids
         return self.tokenizer.decode([*dummy, *ids])[len(self.tokenizer.decode(dummy)) :]
 
+    @property
+    def token_texts(self) -> Spans:
+        """Each token as `spell` writes it, with any space before it."""
+        return self._token_texts()
+
+    def word_start(self, before: str, typed: str) -> bytes:
+        """Return the letters, after the space that `prompt` leaves out or the tokenizer adds."""
+        if before:
+            return to_bytes(" " + typed if before.endswith(" ") else typed)
+        return to_bytes(self.spell(self._encode(typed).ids))
+
     def state(self) -> State:
         """Return plain values and arrays, for pickling only: a transformer is never saved."""
         return {
@@ -256,6 +271,13 @@ def _plain_tokenizer(description: str) -> Tokenizer:
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True
     return tokenizer
+
+
+def _token_texts(tokenizer: Tokenizer, count: int) -> Spans:
+    dummy = tokenizer.encode("a", add_special_tokens=False).ids
+    skipped = len(tokenizer.decode(dummy))
+    texts = tokenizer.decode_batch([[*dummy, token] for token in range(count)])
+    return Spans.of(to_bytes(text[skipped:]) for text in texts)
 
 
 def _is_causal(network: torch.nn.Module) -> bool:

@@ -17,6 +17,7 @@ from ownwords.server.kinds.base import Served
 from ownwords.server.kinds.classifier import ServedClassifier
 from ownwords.server.kinds.encoder import ServedEncoder
 from ownwords.server.kinds.index import ServedIndex
+from ownwords.server.kinds.language_model import ServedLanguageModel
 from ownwords.server.metrics import ServerMetrics
 from ownwords.server.options import ServeOptions
 from ownwords.storage.manifest import ARRAY_FILE, MANIFEST, read_manifest
@@ -27,6 +28,7 @@ KINDS: list[type[Served]] = [
     ServedClassifier,
     ServedEncoder,
     ServedIndex,
+    ServedLanguageModel,
 ]
 POLL_SECONDS = 0.5
 
@@ -61,13 +63,15 @@ class LiveModel:
     def _load(self, source: object) -> LoadedModel:
         options = self._options
         sha = self._sha()
-        model = open_servable(source, options.vector_file, options.threads, options.prompt)
+        model = open_servable(
+            source, options.vector_file, options.threads, options.prompt, options.tokenizer
+        )
         check_prompt(options.prompt, [model])
         kind = next((kind for kind in KINDS if isinstance(model, kind.takes)), None)
         if kind is None:
             raise InputError(
                 f"A {type(model).__name__} cannot be served. Give a classifier, an encoder, "
-                "word vectors or a search index."
+                "word vectors, a search index or a language model."
             )
         if self._path is not None:
             model = _in_memory(model)

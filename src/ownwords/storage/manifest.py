@@ -51,6 +51,8 @@ _RULES = [
     _Rule(2, "ordinal", under="settings"),
     _Rule(2, "max_size", under="settings"),
     _Rule(2, "classes", under="settings"),
+    _Rule(2, "writing", under="language-model"),
+    _Rule(2, "junk", under="language-model"),
     _Rule(2, "ascii_spaces", under="tokenizer"),
     _Rule(2, "pooling", under="shape", values=("shortcut",)),
     _Rule(2, "method", of_type="words", values=("deep-cnn", "elmo", "infersent", "skip-thoughts")),

@@ -91,13 +91,17 @@ class Tokenizer:
 
     def scan_into(self, vocabulary: Vocabulary, texts: Sequence[str]) -> tuple[Ints, Ints]:
         """Return the token ids and each text's number of them, adding words to `vocabulary`."""
-        data, text_starts, text_ends = Spans.of([to_bytes(self.normalise(text)) for text in texts])
+        tokens, offsets = self.cut([self.normalise(text) for text in texts])
+        return vocabulary.add(tokens), np.diff(offsets)
+
+    def cut(self, texts: Sequence[str]) -> tuple[Spans, Ints]:
+        """Return the tokens just as the texts write them, and each text's offset among them."""
+        data, text_starts, text_ends = Spans.of([to_bytes(text) for text in texts])
         bounds = offsets_of(text_ends - text_starts)
         starts, ends = np.empty((2, len(data)), np.int64)  # Only the pages used are ever touched.
         offsets = np.zeros(len(texts) + 1, np.int64)
         _scan.scan(data, bounds, self.mode, self.classes, starts, ends, offsets)
-        ids = vocabulary.add(Spans(data, starts[: offsets[-1]], ends[: offsets[-1]]))
-        return ids, np.diff(offsets)
+        return Spans(data, starts[: offsets[-1]], ends[: offsets[-1]]), offsets
 
     def kinds(self, vocabulary: Vocabulary) -> tuple[Array, Array]:
         """Mark the tokens that are less than a word, and those that are only punctuation."""

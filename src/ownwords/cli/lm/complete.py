@@ -12,12 +12,15 @@ from ownwords.cli.terminal import answer, reporting, say, show_table
 if TYPE_CHECKING:
     from ownwords.jobs.lm.complete import Completion
 
+_SHOWN_CHARACTERS = 48
+
 
 def complete(
     model: str,
     prompt: str = "",
     /,
     *,
+    partial: bool = False,
     top_k: int | None = None,
     samples: int | None = None,
     length: Annotated[int | None, Parameter(group=MORE)] = None,
@@ -30,13 +33,14 @@ def complete(
     quiet: Quiet = False,
     json: Json = False,
 ) -> list[Step]:
-    """Suggest the next word, or write the rest of a line.
+    """Suggest the next word, finish a word, or write the rest of a line.
 
     Any of --samples, --length, --temperature and --top-p makes it write the rest of the line.
 
     Examples
     --------
     ownwords lm complete lm "the invoice was"
+    ownwords lm complete lm "The invoice was sen" --partial
     ownwords lm complete lm "the invoice was" --samples 3
 
     Parameters
@@ -45,6 +49,8 @@ def complete(
         A folder saved by `lm train`, an ARPA file, or a causal transformer such as gpt2.
     prompt
         The start of a line.
+    partial
+        The prompt may end inside a word: finish that word, as autocomplete does.
     top_k
         How many words to suggest. Default: 10.
     samples
@@ -60,6 +66,7 @@ def complete(
 
     options = job.LmCompleteOptions(
         opening=opening.options(INFERRED, device, threads),
+        partial=partial,
         top_k=top_k,
         samples=samples,
         length=length,
@@ -71,15 +78,29 @@ def complete(
         result = job.complete(model, prompt, options)
     answer(result, json, _show)
     arguments = [model, prompt] if prompt else [model]
+    same = {"partial": partial or None, **given(opening)}
     if "samples" in result:
-        return [Step("list the likeliest next words", "lm complete", *arguments, **given(opening))]
-    sampling = {"samples": 3, **given(opening)}
-    return [Step("write the rest of the line", "lm complete", *arguments, **sampling)]
+        return [Step("list the likeliest words", "lm complete", *arguments, **same)]
+    steps = [Step("write the rest of the line", "lm complete", *arguments, samples=3, **same)]
+    if not partial and prompt[-1:].isalnum():
+        finishing = {**same, "partial": True}
+        steps.append(Step("finish the prompt's last word", "lm complete", *arguments, **finishing))
+    return steps
 
 
 def _show(result: "Completion") -> None:
-    if "samples" in result:
+    if not result.get("samples") and not result.get("suggestions"):
+        say("The model knows no word that begins like that.")
+    elif "samples" in result:
         say(*(result["prompt"].rstrip(" ") + text for text in result["samples"]))
     else:
-        rows = [[row["word"], f"{row['probability']:.2%}"] for row in result["suggestions"]]
-        show_table(["next word", "probability"], rows, "lr")
+        rows = [
+            [row["word"], f"{row['probability']:.2%}", _end_of(row["text"])]
+            for row in result["suggestions"]
+        ]
+        show_table(["word", "probability", "text"], rows, "lrl")
+
+
+def _end_of(text: str) -> str:
+    line = text.rpartition("\n")[2]
+    return line if len(line) <= _SHOWN_CHARACTERS else "…" + line[1 - _SHOWN_CHARACTERS :]

@@ -20,7 +20,8 @@ def convert(
 ) -> list[Step]:
     """Convert between ARPA files and model folders.
 
-    With --mix, it saves the mixture of two models as one folder.
+    With --mix, it saves the mixture of two models as one folder. With --valid, a folder also gets
+    junk thresholds, and the case and spacing of words if the model lacks them.
 
     Examples
     --------

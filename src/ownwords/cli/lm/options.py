@@ -128,7 +128,8 @@ class LmOpeningFlags:
     weight
         The share of the --mix model. Default: 0.5.
     valid
-        Choose the share of the --mix model on these texts.
+        Good texts that the model has not seen. They choose the share of the --mix model, and set
+        the thresholds of `lm score --junk`, which `lm convert` saves.
     tokenizer
         For an ARPA file: how its text was cut into tokens. Default: whitespace.
     window

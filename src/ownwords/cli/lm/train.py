@@ -124,6 +124,7 @@ def train(
     if texts:
         scoring = {"output": unused("scores.csv"), **given(reading)}
         steps.append(Step("score each line", "lm score", output, again(texts[0]), **scoring))
+    steps.append(Step("try autocomplete in a browser", "serve", output))
     return steps
 
 

@@ -118,7 +118,7 @@ def _rows(
     rows: dict[str, RankedModel] = {}
     for model in models:
         totals = PerplexityTotals()
-        totals.add(replace(layout, losses=losses[model.name]), bytes_in(test))
+        totals.add(replace(layout, losses=losses[model.name]), bytes_in(test, reader))
         rows[model.name] = {
             "name": model.name,
             "description": model.description,

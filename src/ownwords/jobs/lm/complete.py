@@ -1,4 +1,4 @@
-"""Continue a prompt: suggest its next word, or sample the rest of its line."""
+"""Continue a prompt: suggest the next word, finish the last one, or sample the rest of a line."""
 
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
@@ -8,7 +8,7 @@ from ownwords.lm.base import Model
 from ownwords.lm.completion import sample, suggest
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
-from ownwords.runtime.options import positive, seed_of, whole
+from ownwords.runtime.options import positive, seed_of, whole, yes_or_no
 
 _MOST_SAMPLES = 1_000_000  # They are all held in memory until the last is drawn.
 _LONGEST_SAMPLE = 100_000  # Tokens. At a low temperature, a line may never end by itself.
@@ -19,6 +19,7 @@ class LmCompleteOptions:
     """Words are suggested, unless one of the options of sampling is set."""
 
     opening: LmOpening
+    partial: bool = False  # Whether the prompt may end inside a word, which is then finished.
     top_k: int | None = None
     samples: int | None = None
     length: int | None = None
@@ -38,6 +39,7 @@ class WordSuggestion(TypedDict):
 
     word: str
     probability: float
+    text: str  # The prompt with that word, spaced as people would.
 
 
 class Completion(TypedDict):
@@ -57,6 +59,7 @@ def complete(source: ModelSource, prompt: str, options: LmCompleteOptions) -> Co
             f"{option('top_k', python='k')} counts suggestions. To narrow sampling, use "
             f"{option('top_p')}."
         )
+    yes_or_no(option("partial"), options.partial)
     model = open_for_use(source, options.opening)
     if options.is_sampling:
         return {"prompt": prompt, "samples": _samples(model, prompt, options)}
@@ -66,8 +69,8 @@ def complete(source: ModelSource, prompt: str, options: LmCompleteOptions) -> Co
 def _suggestions(model: Model, prompt: str, options: LmCompleteOptions) -> list[WordSuggestion]:
     count = whole(option("top_k", python="k"), 10 if options.top_k is None else options.top_k)
     return [
-        {"word": word, "probability": probability}
-        for word, probability in suggest(model, prompt, count)
+        {"word": word, "probability": probability, "text": text}
+        for word, probability, text in suggest(model, prompt, count, options.partial)
     ]
 
 
@@ -81,6 +84,7 @@ def _samples(model: Model, prompt: str, options: LmCompleteOptions) -> list[str]
     return sample(
         model,
         prompt,
+        partial=options.partial,
         count=whole(option("samples", python="n"), count, 1, _MOST_SAMPLES),
         length=whole(option("length"), length, 1, _LONGEST_SAMPLE),
         temperature=positive(option("temperature"), temperature, or_zero=True),

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
-from ownwords.jobs.lm.models import LmOpening, ModelSource, open_for_use
-from ownwords.lm.saving import check_output, save_model
+from ownwords.jobs.lm.models import LmOpening, ModelSource, open_for_use, open_with_good_text
+from ownwords.lm.saving import check_output, is_arpa_name, save_model
 from ownwords.storage.overwriting import refuse_replacing
 
 
@@ -24,8 +24,9 @@ class LmConvertSummary(TypedDict):
 
 
 def convert(source: ModelSource, options: LmConvertOptions) -> LmConvertSummary:
-    """Write the model, or its mixture with another."""
+    """Write the model, or its mixture with another. A folder keeps what validation texts teach."""
     check_output(options.output, "ngram")  # Whether this model suits it shows once it is open.
     refuse_replacing(options.output, source, options.opening.mix)
-    save_model(open_for_use(source, options.opening), options.output)
+    opener = open_for_use if is_arpa_name(options.output) else open_with_good_text
+    save_model(opener(source, options.opening), options.output)
     return {"output": str(options.output)}

@@ -1,17 +1,22 @@
 """What the jobs on language models share: opening a model to use it, and vectors to train one."""
 
+from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ownwords.jobs.opening import open_language_model, open_starting_vectors
 from ownwords.lm.base import Model
 from ownwords.lm.interpolation import Mixture
+from ownwords.lm.junk.flagging import LEAST_GOOD_LINES, enough_lines, learn_thresholds
+from ownwords.lm.marks import unmarked
+from ownwords.lm.writing.learning import WRITING_CHARACTERS, learn_writing
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
 from ownwords.runtime.runs import check_device
 from ownwords.runtime.threads import thread_count
 from ownwords.tables.text_files import check_paths, paths_of
+from ownwords.text.line_sample import LineSample
 from ownwords.vectors.word_vectors import WordVectors
 
 ModelSource = Model | str | Path  # Open already, or a folder, an ARPA file or a hub name.
@@ -23,7 +28,7 @@ class LmOpening:
 
     mix: ModelSource | None = None
     weight: float | None = None  # The share of `mix`.
-    valid: Iterable[str] | None = None  # Texts that choose that share.
+    valid: Iterable[str] | None = None  # Good texts. They choose that share, and junk thresholds.
     tokenizer: str | None = None  # For an ARPA file.
     window: int | None = None  # For a transformer, as is the stride.
     stride: int | None = None
@@ -43,6 +48,33 @@ def open_for_use(source: ModelSource, opening: LmOpening) -> Model:
     if opening.mix is None:
         return model
     return Mixture.of(model, _open_one(opening.mix, opening), opening.weight, opening.valid)
+
+
+def open_with_good_text(source: ModelSource, opening: LmOpening) -> Model:
+    """Do the same, and set junk thresholds on any validation texts, also without a mixture.
+
+    A model that does not know how words are written learns that from them too.
+    """
+    if opening.valid is None:
+        return open_for_use(source, opening)
+    check_paths(paths_of(opening.valid))
+    sample = LineSample(WRITING_CHARACTERS)
+    valid = sample.noting(unmarked(opening.valid))
+    choose_weight = opening.mix is not None and opening.weight is None
+    model = open_for_use(source, replace(opening, valid=valid if choose_weight else None))
+    deque(valid, maxlen=0)
+    lines = sample.lines()
+    thresholds = learn_thresholds(model, enough_lines(lines))
+    if thresholds is not None:
+        model.junk = thresholds  # The model is a view, which nobody else has.
+    elif not choose_weight:
+        raise InputError(
+            f"Junk thresholds need {LEAST_GOOD_LINES} lines of good text, and {option('valid')} "
+            f"has {len(lines):,}. Give more, with little padding or repetition."
+        )
+    if model.folds and model.writing is None:
+        model.writing = learn_writing(lines)
+    return model
 
 
 def _open_one(source: ModelSource, opening: LmOpening) -> Model:

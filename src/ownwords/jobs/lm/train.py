@@ -8,8 +8,9 @@ from typing import TypedDict
 from ownwords.jobs.lm.models import open_lstm_vectors
 from ownwords.jobs.opening import open_lstm
 from ownwords.lm.base import LexiconModel
-from ownwords.lm.saving import check_output, save_model
+from ownwords.lm.saving import check_output, is_arpa_name, save_model
 from ownwords.lm.training.embeddings import EmbeddingSetup
+from ownwords.lm.training.everyday import EverydayLearner
 from ownwords.lm.training.options import LanguageModelOptions, checked_options
 from ownwords.lm.training.reading import LanguageInputs, read_training_text
 from ownwords.lm.training.text import ValidationPerplexity
@@ -94,13 +95,20 @@ def train(
         vectors=open_lstm_vectors(options.vectors, options.dim, run.threads),
         init=None if options.init is None else open_lstm(options.init),
     )
+    inputs = inputs.unmarked()
+    learner = None
+    if options.output is None or not is_arpa_name(options.output):  # ARPA has no room for more.
+        learner = EverydayLearner(trainer)
+        inputs = learner.watching(inputs)
     with computing(run.threads) as workers:
-        text = read_training_text(inputs.unmarked(), options, trainer, workers)
+        text = read_training_text(inputs, options, trainer, workers)
 
     with resuming(checkpoint_folder) as checkpoint:
         trained = trainer.train(text, options, replace(run, checkpoint=checkpoint))
         model = trained.model.on(run.device, run.threads)
         validation = text.validation(model, trained.epochs)
+        if learner is not None:
+            model = learner.equip(model, text, options, run)
         is_follower = options.together and torchrun_rank()[0] > 0
         if options.output is not None and not is_follower:
             save_model(model, options.output)

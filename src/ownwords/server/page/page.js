@@ -1,6 +1,7 @@
 // Texts, labels and messages reach the page only as text nodes. The key is kept only in memory.
 const SHOWN_LABELS = 5;
 const SHOWN_NUMBERS = 8;
+const SHOWN_WORDS = 5;
 const TYPING_PAUSE_MS = 200;
 const NOTES = {
   unsure: "The model is not sure enough to keep its promised precision.",
@@ -130,6 +131,22 @@ async function searchLike(like) {
   return [element("h2", "", "Texts like ", element("bdi", "", String(like))), hitList(hits, "No other text is like it.")];
 }
 
+async function complete(prompt) {
+  const suggestions = await call("complete", { prompt, partial: true, top_k: SHOWN_WORDS });
+  if (!suggestions.length) return [element("p", "note", "The model knows no word that begins like that.")];
+  const buttons = suggestions.map(({ word, probability, text }) => {
+    const button = element("button", "word", element("bdi", "", word), element("small", "", percent(probability)));
+    button.onclick = () => {
+      if (box.value !== prompt) return; // The text has changed since, and would be lost.
+      box.value = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}，。！？("$]$/u.test(text) ? text : `${text} `;
+      box.focus();
+      update();
+    };
+    return button;
+  });
+  return [element("h2", "", "Suggestions"), element("div", "words", ...buttons), element("p", "note", "Click a word, or press Tab and Enter, to take it.")];
+}
+
 // By their keys under `model_type` in /info.
 const KINDS = {
   classifier: {
@@ -140,6 +157,13 @@ const KINDS = {
       (promise ? ` It answers only when ${+(100 * promise.precision).toFixed(2)}% of its answers will be right.` : ""),
   },
   embedding: { path: "embed", answer: embed, about: ({ dim }) => `Text vectors of ${plural(dim, "dimension")}.` },
+  completion: {
+    path: "complete",
+    field: "prompt",
+    answer: complete,
+    pause: 20,
+    about: ({ method, unit, vocabulary }) => `A language model (${method}) of ${plural(vocabulary, unit)}. It finishes the word that you are typing.`,
+  },
   search: {
     path: "search",
     field: "query",
@@ -191,7 +215,7 @@ async function start() {
 for (const inputs of [byId("trying"), byId("searching")]) {
   inputs.addEventListener("input", () => {
     clearTimeout(timer);
-    timer = setTimeout(update, TYPING_PAUSE_MS);
+    timer = setTimeout(update, kind.pause ?? TYPING_PAUSE_MS);
   });
 }
 byId("searching").addEventListener("submit", (event) => {

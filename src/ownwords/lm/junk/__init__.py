@@ -1,0 +1,1 @@
+"""Tell junk from good text, and say why."""
