@@ -1,8 +1,124 @@
+import random
+import re
 from collections import Counter
+from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 
 from ownwords import InputError, LanguageModel
+
+RELEASED = Path(__file__).parents[1] / "fixtures" / "format-1"
+FOLDING = ["words", "bpe", "characters"]
+
+
+@pytest.fixture(scope="module")
+def models(reviews, hotels):
+    others = {"bpe": 5, "characters": 12, "whitespace": 5}
+    return {"words": hotels} | {
+        name: LanguageModel("ngram", tokenizer=name, order=order).fit(reviews(200))
+        for name, order in others.items()
+    }
+
+
+@pytest.mark.parametrize("tokenizer", FOLDING)
+@pytest.mark.parametrize(
+    ("prompt", "rest"),
+    [
+        ("The staff were very fri", "endly"),
+        ("THE STAFF WERE VERY FRI", "ENDLY"),
+        ("We stayed in ", "New"),
+        ("We stayed in New", ""),
+        ("We stayed in New ", "York"),
+        ("It is a ", "new"),
+        ("They walked to Times ", "Square"),
+        ("Our room was ", "square"),
+        ("Our room was square ", "("),
+        ("Our room was square (", "and"),
+        ("We stayed in Paris,", " and"),
+        ("We stayed in Paris, and ", "I"),
+        ("It is a new hotel with a quick check-", "in"),
+        ("You don'", "t"),
+        ("You don’", "t"),
+        ("about that new c", "afé"),
+        ("Earlier\nThe st", "aff"),
+    ],
+)
+def test_the_word_is_finished_as_people_write_it(models, tokenizer, prompt, rest):
+    assert models[tokenizer].complete(prompt, partial=True)[0]["text"] == prompt + rest
+
+
+@pytest.mark.parametrize("tokenizer", FOLDING)
+def test_sampled_sentences_are_written_as_in_the_training_text(models, reviews, tokenizer):
+    starts = ["We", "It", "They", "Our", "A", "You"]
+    lines = {line[: re.search(r"[.!]", line).end()] for line in reviews(600)}
+    for start in starts:
+        text = start + models[tokenizer].sample(start, temperature=0, length=99)[0]
+        assert text[: re.search(r"[.!]", text).end()] in lines
+
+
+def test_finishing_shares_out_the_next_words_that_begin_so(ngram):
+    matching = {word: p for word, p in ngram.suggest("w1", 10**4) if word.startswith("w3")}
+    expected = {word: p / sum(matching.values()) for word, p in matching.items()}
+    assert len(expected) > 5
+    assert dict(ngram.suggest("w1 w3", 10**4, partial=True)) == pytest.approx(expected)
+
+
+def test_a_typed_capital_favours_names(hotels):
+    assert hotels.suggest("were very fri", partial=True)[0][0] == "friendly"
+    assert hotels.suggest("a Fri", partial=True)[0][0] == "Friday"
+    lower, capital = (dict(hotels.suggest(prompt, partial=True)) for prompt in ("a fri", "a Fri"))
+    assert lower["Friday"] < 0.6 < 0.99 < capital["Friday"]
+
+
+def test_a_word_that_is_not_known_gets_nothing(hotels):
+    assert hotels.suggest("very zq", partial=True) == hotels.sample("very zq", partial=True) == []
+
+
+def folded(text):
+    return normalize("NFC", text).lower()
+
+
+@pytest.mark.parametrize("tokenizer", [*FOLDING, "whitespace"])
+def test_whatever_was_typed_is_kept(models, tokenizer):
+    parts = [
+        *"TtFf.,-'’\"($ \t\n\u00a0\u200béİßＴ好",
+        "e\u0301",
+        "caf",
+        "The ",
+        "New ",
+        "<s>",
+        "don",
+    ]
+    draw, answered = random.Random(0), 0
+    for _ in range(60):
+        prompt = "".join(draw.choices(parts, k=draw.randint(1, 4)))
+        found = models[tokenizer].complete(prompt, 3, partial=True)
+        answered += bool(found)
+        assert 0 <= sum(one["probability"] for one in found) <= 1.001
+        for one in found:
+            assert folded(one["text"]).startswith(folded(prompt)), (prompt, one)
+    assert answered > 15
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["lm-arpa", "lm-ngram-bpe", "lm-lstm", "lm-mixture"])
+def test_a_model_of_the_first_release_finishes_words(name):
+    model = LanguageModel.load(RELEASED / name)
+    word = next(word for word, _ in model.suggest("", 30) if word.isalnum() and len(word) > 2)
+    found = [one for one, _ in model.suggest(word[:-1], 30, partial=True)]
+    assert word in found and all(one.startswith(word[:-1]) for one in found)
+
+
+def test_an_arpa_file_learns_case_and_spacing_from_good_text(cli, hotels, reviews, write, tmp_path):
+    hotels.save(arpa := tmp_path / "model.arpa")
+    assert (
+        LanguageModel.load(arpa).sample("We stayed in New", temperature=0)[0].startswith(" york,")
+    )
+    good = write("good.txt", reviews(150, 1))
+    assert cli("lm", "convert", arpa, "-o", tmp_path / "lm", "--valid", good).status == 0
+    done = cli("lm", "complete", tmp_path / "lm", "We stayed in New y", "--partial")
+    assert "We stayed in New York" in done.out
 
 
 def test_suggestions_are_whole_words_also_from_characters():

@@ -57,6 +57,18 @@ def test_every_token_is_scored_once(folder, window, stride):
     np.testing.assert_allclose(model.score_lines(LINES)["perplexity"], alone, 1e-4)
 
 
+def test_a_word_is_finished_from_its_bytes(folder):
+    found = LanguageModel.load(folder).complete("The ca", 3, partial=True)
+    assert len(found) == 3
+    assert all(
+        one["word"].startswith("ca") and one["text"] == "The " + one["word"] for one in found
+    )
+
+
+def test_every_space_counts_in_an_evaluation_since_each_is_paid_for(folder):
+    assert LanguageModel.load(folder).evaluate(["a    b"])["bytes"] == 7
+
+
 def test_what_cannot_be_done_is_refused(folder, tiny_bert, ngram, tmp_path):
     with pytest.raises(InputError, match="left to right"):
         LanguageModel.load(tiny_bert)

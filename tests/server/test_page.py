@@ -56,6 +56,16 @@ def test_two_texts_are_compared_by_their_vectors(visit, start):
     assert page.inner_text(".verdict") == "Cosine similarity 0.600"
 
 
+def test_a_suggested_word_stays_text_and_is_taken_with_a_click(visit, start):
+    markup = "<img/src=x/onerror=alert(1)>"
+    model = ownwords.LanguageModel("ngram", tokenizer="whitespace").fit([f"very friendly {markup}"])
+    page = visit(start(model))
+    page.fill("#text", "very fri")
+    page.locator("button.word", has_text="friendly").click()
+    assert page.input_value("#text") == "very friendly "
+    page.locator("button.word", has_text=markup).wait_for()
+
+
 def test_a_search_marks_its_words_and_keeps_all_else_as_text(visit, start):
     markup = "<img src=x onerror=alert(1)>" + "_long" * 20
     texts = [f"Cold showers {markup}", "A cold pool", "Tea"]

@@ -111,7 +111,7 @@ def _strictest_limits(measures: Floats) -> Floats:
     candidates = np.maximum(-np.sort(-measures).T, _STRICTEST)
     limits: Floats = candidates[0]
     for stricter in candidates:
-        if (measures.T > stricter).any(1).mean() > _LOST:
+        if (stricter < measures.T).any(1).mean() > _LOST:
             break
         limits = stricter
     return limits

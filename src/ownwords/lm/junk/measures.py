@@ -9,8 +9,8 @@ import numpy as np
 
 from ownwords.lm.junk import _repeats
 from ownwords.lm.lexicon import Frequencies
-from ownwords.lm.lines import ScoredTexts, spelling_bits
 from ownwords.lm.line_sizes import runs_in, sizes_of
+from ownwords.lm.lines import ScoredTexts, spelling_bits
 from ownwords.runtime.arrays import Array, Floats, Ints
 from ownwords.text.tokenizer import plainer
 from ownwords.text.vocabulary import to_bytes

@@ -46,13 +46,20 @@ class _Completing:
 
 
 class CompleteRequest(RequestBody):
-    """Return the likeliest next words or, with `partial`, finish the prompt's last word."""
+    """Return the likeliest next words or, with `partial`, finish the prompt's last word.
+
+    The answer is a list of suggestions, likeliest first; a list of prompts gets a list of such
+    lists. A suggestion has the `word`, its `probability`, and as `text` the prompt with that word.
+    """
 
     prompt: SkipValidation[str | list[str]] = Field(
         validation_alias=AliasChoices("prompt", "inputs")
     )
+    """The start of a line, or a list of them. It may also be named `inputs`."""
     partial: bool = False
+    """The prompt may end inside a word, as it does while someone types."""
     top_k: int = Field(10, ge=1, le=MAX_SUGGESTIONS)
+    """The most suggestions for a prompt."""
 
     def texts(self) -> list[str]:
         """Take one prompt or a list of them."""
