@@ -13,7 +13,7 @@ from harness import kept, parser, print_table, read_rows
 
 from ownwords import LanguageModel
 
-GOOD_LINES, JUNK_LINES = 2000, 400
+GOOD_LINES, JUNK_LINES, MOST_TRAINING_LINES = 2000, 400, 20_000
 BLANKS = [" ", " ", "\t", "\u00a0", "\u3000", "\u200b", "\u2060", "\ufeff", " \n"]
 Maker = Callable[[str, random.Random], str]
 
@@ -34,17 +34,11 @@ def texts_of(data: Path, name: str, file: str) -> list[str]:
 
 def corpus(data: Path, name: str) -> tuple[list[str], list[str]]:
     """Return lines to train on, and others."""
-    if name == "hotel sentences":
-        reviews = hotel_reviews(data)
-        train, held = (
-            [line for text in part for line in re.split(r"(?<=[.!?])\s+", text) if line.strip()]
-            for part in (reviews[GOOD_LINES:], reviews[:GOOD_LINES])
-        )
-        return train, random.Random(0).sample(held, GOOD_LINES)
     if name == "hotel reviews":
         texts = hotel_reviews(data)
     else:
-        texts = texts_of(data, name, {"zh_shopping": "all", "ag_news": "test"}.get(name, "train"))
+        file = "all" if name == "zh_shopping" else "train"
+        texts = texts_of(data, name, file)[: GOOD_LINES + MOST_TRAINING_LINES]
     return texts[GOOD_LINES:], texts[:GOOD_LINES]
 
 
@@ -114,16 +108,10 @@ MAKERS: dict[str, list[Maker]] = {
     "shuffled": [shuffled],
     "gibberish": [gibberish],
 }
-# The first is the one on which the measures were designed.
-CORPORA = {
-    "goemotions": "massive_de",
-    "hotel reviews": "massive_de",
-    "hotel sentences": "massive_de",
-    "ag_news": "massive_de",
-    "banking77": "massive_de",
-    "massive_de": "clinc150",
-    "zh_shopping": "clinc150",
-}
+# The measures were designed with the first group at hand, and then run once on the second.
+DEVELOPMENT = ["hotel reviews", "goemotions", "banking77", "massive_de", "zh_shopping"]
+NOT_ENGLISH = ["massive_de", "zh_shopping"]
+UNSEEN = ["imdb", "dbpedia14", "tweet_emotion", "clinc150", "enron_spam"]
 
 
 def shares(model: LanguageModel, good: list[str], foreign: list[str], **options: Any) -> Any:
@@ -146,7 +134,8 @@ def shares(model: LanguageModel, good: list[str], foreign: list[str], **options:
 def measure(data: Path, name: str) -> dict[str, Any]:
     train, good = corpus(data, name)
     model = LanguageModel("ngram").fit(train)
-    return {"lines": len(train), **shares(model, good, texts_of(data, CORPORA[name], "test"))}
+    foreign = texts_of(data, "banking77" if name in NOT_ENGLISH else "massive_de", "test")
+    return {"lines": len(train), **shares(model, good, foreign)}
 
 
 def measure_arpa(data: Path, work: Path) -> dict[str, Any]:
@@ -160,7 +149,8 @@ def measure_arpa(data: Path, work: Path) -> dict[str, Any]:
 
 def main() -> None:
     given = parser(__doc__).parse_args()
-    found = {name: kept(given.work, f"junk {name}", measure, given.data, name) for name in CORPORA}
+    names = [*DEVELOPMENT, *UNSEEN]
+    found = {name: kept(given.work, f"junk {name}", measure, given.data, name) for name in names}
     found["banking77, ARPA and `--valid`"] = kept(
         given.work, "junk arpa", measure_arpa, given.data, given.work
     )

@@ -9,12 +9,13 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ownwords.api.base import TextEstimator, unwrapped
-from ownwords.jobs.lm.complete import LmCompleteOptions, WordSuggestion, complete
+from ownwords.jobs.lm.complete import LmCompleteOptions, complete
 from ownwords.jobs.lm.convert import LmConvertOptions, convert
 from ownwords.jobs.lm.evaluate import LmEvaluateOptions, evaluate
 from ownwords.jobs.lm.models import LmOpening, open_for_use
 from ownwords.jobs.lm.score import score_lines
 from ownwords.lm.base import Model
+from ownwords.lm.completion import WordSuggestion
 from ownwords.lm.ngram.model import NgramModel
 from ownwords.lm.perplexity import Perplexity
 from ownwords.runtime.arrays import Array

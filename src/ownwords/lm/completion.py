@@ -4,13 +4,13 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import exp, log
-from typing import NamedTuple, Self
+from typing import Self, TypedDict
 
 import numpy as np
 
 from ownwords.lm.base import Context, Model
 from ownwords.lm.marks import open_line
-from ownwords.lm.prefixes import Path, Starts, advance, likeliest, starts_of
+from ownwords.lm.prefixes import Starts, TokenPath, advance, likeliest, starts_of
 from ownwords.lm.writing.habits import Writing
 from ownwords.runtime.arrays import Floats
 from ownwords.runtime.progress import task
@@ -22,12 +22,12 @@ _LONGEST = 24  # Tokens in a suggested word.
 _MOST_WEIGHED = 30  # Words among which a typed capital chooses, if fewer are wanted.
 
 
-class Suggestion(NamedTuple):
-    """A word as it is written, and the prompt as it would stand with that word."""
+class WordSuggestion(TypedDict):
+    """A word as it is written; </s> is the line's end."""
 
     word: str
     probability: float
-    text: str
+    text: str  # The prompt with that word, spaced as people would.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +92,7 @@ class _Prompt:
         return has_capital and not is_shouted and not self.writing.starts_sentence(self.before)
 
 
-def suggest(model: Model, text: str, count: int, partial: bool = False) -> list[Suggestion]:
+def suggest(model: Model, text: str, count: int, partial: bool = False) -> list[WordSuggestion]:
     """Return the likeliest next words, the likeliest first.
 
     With `partial`, they finish the word that the text ends in, and a probability is the share
@@ -111,7 +111,7 @@ def suggest(model: Model, text: str, count: int, partial: bool = False) -> list[
     if weighs_capital:
         found = _given_capital(prompt.writing, found)
 
-    suggestions: dict[str, Suggestion] = {}
+    suggestions: dict[str, WordSuggestion] = {}
     spelled = sorted(found, key=lambda word: -found[word])
     if prompt.typed:
         spelled = spelled[:count]
@@ -125,9 +125,9 @@ def suggest(model: Model, text: str, count: int, partial: bool = False) -> list[
         if after_space and not completed.startswith(text) and word[0] != '"' and not word.isalnum():
             continue
         # A model of pieces may reach one word both with a space and without.
-        known = suggestions.get(word, Suggestion(word, 0.0, completed))
-        suggestions[word] = known._replace(probability=known.probability + found[plain])
-    return sorted(suggestions.values(), key=lambda suggestion: -suggestion.probability)[:count]
+        new = WordSuggestion(word=word, probability=0.0, text=completed)
+        suggestions.setdefault(word, new)["probability"] += found[plain]
+    return sorted(suggestions.values(), key=lambda suggestion: -suggestion["probability"])[:count]
 
 
 def sample(
@@ -147,7 +147,7 @@ def sample(
     rest of the prompt's last word, and there are none if no word begins so.
     """
     prompt = _Prompt.of(model, text, partial)
-    paths: list[Path] = []
+    paths: list[TokenPath] = []
     if prompt.typed:
         paths = starts_of(model, prompt.before, prompt.typed, model.size).paths
         if not paths:
@@ -192,7 +192,7 @@ def _words(model: Model, starts: Starts, count: int) -> dict[str, float]:
     return probabilities
 
 
-def _ways_on(model: Model, start: Path, count: int) -> Iterator[Path]:
+def _ways_on(model: Model, start: TokenPath, count: int) -> Iterator[TokenPath]:
     """If pieces spell just what was typed, the word may stop there, or go on in many ways."""
     if not start.is_as_typed or model.unit == "word":
         yield start
@@ -204,12 +204,12 @@ def _ways_on(model: Model, start: Path, count: int) -> Iterator[Path]:
         if token != model.end and _goes_on(word, model.spell([token])):
             stopping -= exp(log_probabilities[token])
             total = start.log_probability + log_probabilities[token]
-            yield Path((*start.ids, token), total, context)
+            yield TokenPath((*start.ids, token), total, context)
     if stopping > 0:
         yield start._replace(log_probability=start.log_probability + log(stopping))
 
 
-def _finish_word(model: Model, path: Path) -> tuple[str, float]:
+def _finish_word(model: Model, path: TokenPath) -> tuple[str, float]:
     """Follow the likeliest pieces to the end of a word; return it and their log probability."""
     ids = list(path.ids)
     context: Context = path.context

@@ -17,7 +17,7 @@ _LONGEST_TYPED = 200  # Bytes. Each can cost a step of the model.
 _HOPELESS = 12.0  # In nats: a path this far behind the finished ones is not followed.
 
 
-class Path(NamedTuple):
+class TokenPath(NamedTuple):
     """Some tokens after the prompt."""
 
     ids: tuple[int, ...]
@@ -29,7 +29,7 @@ class Path(NamedTuple):
 class Starts(NamedTuple):
     """The likeliest paths that cover the typed letters, and the log probability of all such."""
 
-    paths: list[Path]
+    paths: list[TokenPath]
     log_total: float
 
 
@@ -55,13 +55,15 @@ def starts_of(model: Model, before: str, typed: str, count: int) -> Starts:
     log_probabilities, context = advance(model, model.prompt(before), None)
     if not typed:
         tokens = likeliest(log_probabilities, count).tolist()
-        return Starts([Path((token,), log_probabilities[token], context) for token in tokens], 0.0)
+        return Starts(
+            [TokenPath((token,), log_probabilities[token], context) for token in tokens], 0.0
+        )
 
     wanted = model.word_start(before, typed)
-    covering: list[Path] = []
+    covering: list[TokenPath] = []
     log_total = -np.inf
     # For each number of bytes, the likeliest path that spells so many of those wanted.
-    under_way = {0: Path((), 0.0, None)} if 0 < len(wanted) <= _LONGEST_TYPED else {}
+    under_way = {0: TokenPath((), 0.0, None)} if 0 < len(wanted) <= _LONGEST_TYPED else {}
     while under_way:
         done = min(under_way)
         path = under_way.pop(done)
@@ -78,14 +80,16 @@ def starts_of(model: Model, before: str, typed: str, count: int) -> Starts:
         for place in likeliest(totals, count).tolist():
             token = int(long_enough[place])
             is_as_typed = done + spellings.ends[token] - spellings.starts[token] == len(wanted)
-            covering.append(Path((*path.ids, token), totals[place], context, bool(is_as_typed)))
+            covering.append(
+                TokenPath((*path.ids, token), totals[place], context, bool(is_as_typed))
+            )
         if model.unit == "word":
             break
         for token, size in shorter:
             total = path.log_probability + log_probabilities[token]
             rival = under_way.get(done + size)
             if total > (-np.inf if rival is None else rival.log_probability):
-                under_way[done + size] = Path((*path.ids, token), total, context)
+                under_way[done + size] = TokenPath((*path.ids, token), total, context)
     covering.sort(key=lambda path: -path.log_probability)
     hopeful = [path for path in covering if path.log_probability > log_total - _HOPELESS]
     return Starts((covering if model.unit == "word" else hopeful)[:count], float(log_total))

@@ -5,7 +5,7 @@ from typing import NotRequired, TypedDict
 
 from ownwords.jobs.lm.models import LmOpening, ModelSource, open_for_use
 from ownwords.lm.base import Model
-from ownwords.lm.completion import sample, suggest
+from ownwords.lm.completion import WordSuggestion, sample, suggest
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
 from ownwords.runtime.options import positive, seed_of, whole, yes_or_no
@@ -34,14 +34,6 @@ class LmCompleteOptions:
         return any(value is not None for value in sampling)
 
 
-class WordSuggestion(TypedDict):
-    """A next word; </s> is the line's end."""
-
-    word: str
-    probability: float
-    text: str  # The prompt with that word, spaced as people would.
-
-
 class Completion(TypedDict):
     """What `lm complete --json` prints: the prompt, with suggestions or else with samples."""
 
@@ -68,10 +60,7 @@ def complete(source: ModelSource, prompt: str, options: LmCompleteOptions) -> Co
 
 def _suggestions(model: Model, prompt: str, options: LmCompleteOptions) -> list[WordSuggestion]:
     count = whole(option("top_k", python="k"), 10 if options.top_k is None else options.top_k)
-    return [
-        {"word": word, "probability": probability, "text": text}
-        for word, probability, text in suggest(model, prompt, count, options.partial)
-    ]
+    return suggest(model, prompt, count, options.partial)
 
 
 def _samples(model: Model, prompt: str, options: LmCompleteOptions) -> list[str]:

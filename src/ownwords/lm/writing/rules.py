@@ -14,7 +14,7 @@ QUOTE = '"'  # It opens and closes by turns, so it has no fixed side.
 _CLOSING, _OPENING, _JOINING = ".,;:!?%…'", "$£¥¿¡#@", "/_、。"
 
 
-class Cut(NamedTuple):
+class SpacedWords(NamedTuple):
     """A text's words and punctuation marks, and whether white space precedes each."""
 
     words: list[str]
@@ -42,7 +42,7 @@ def find_words(texts: list[str]) -> tuple[Spans, Ints]:
     return Tokenizer().cut([text.replace("’", "'") for text in texts])
 
 
-def cut(text: str, last: int | None = None) -> Cut:
+def cut(text: str, last: int | None = None) -> SpacedWords:
     """Cut one text up. With `last`, only so many words from its end are returned."""
     (data, starts, ends), _ = find_words([text])
     blob = data.tobytes()
@@ -53,7 +53,7 @@ def cut(text: str, last: int | None = None) -> Cut:
         words.append(from_bytes(blob[start:end]))
         spaced.append(start > previous_end)
         previous_end = end
-    return Cut(words, spaced)
+    return SpacedWords(words, spaced)
 
 
 def unfinished_word(line: str) -> str:
