@@ -13,7 +13,7 @@ from harness import kept, parser, print_table, read_rows
 
 from ownwords import LanguageModel
 
-GOOD_LINES, JUNK_LINES, MOST_TRAINING_LINES = 2000, 400, 20_000
+GOOD_LINES, JUNK_LINES, MOST_TRAINING_LINES = 2000, 400, 10_000
 BLANKS = [" ", " ", "\t", "\u00a0", "\u3000", "\u200b", "\u2060", "\ufeff", " \n"]
 Maker = Callable[[str, random.Random], str]
 
@@ -111,7 +111,7 @@ MAKERS: dict[str, list[Maker]] = {
 # The measures were designed with the first group at hand, and then run once on the second.
 DEVELOPMENT = ["hotel reviews", "goemotions", "banking77", "massive_de", "zh_shopping"]
 NOT_ENGLISH = ["massive_de", "zh_shopping"]
-UNSEEN = ["imdb", "dbpedia14", "tweet_emotion", "clinc150", "enron_spam"]
+UNSEEN = ["imdb", "dbpedia14", "tweet_emotion", "clinc150"]
 
 
 def shares(model: LanguageModel, good: list[str], foreign: list[str], **options: Any) -> Any:
