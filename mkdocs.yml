@@ -3,7 +3,7 @@ use_directory_urls: false  # So that the site opens from a folder.
 theme:
   name: material
   font: false
-  features: [navigation.sections, content.code.copy]
+  features: [navigation.tabs, navigation.sections, content.code.copy]
 markdown_extensions:
   - tables
   - pymdownx.superfences
@@ -13,26 +13,30 @@ validation:
   anchors: warn
   omitted_files: warn
 nav:
-  - index.md
+  - Home: index.md
   - Tutorial: tutorial.md
   - How-to:
-      - how-to/no-labels.md
-      - how-to/label.md
-      - how-to/classify.md
-      - how-to/hard-labels.md
-      - how-to/choosing.md
-      - how-to/transformers.md
-      - how-to/trust.md
-      - how-to/audit.md
-      - how-to/serving.md
-      - how-to/cluster.md
-      - how-to/search.md
-      - how-to/duplicates.md
-      - how-to/encoders.md
-      - how-to/probe.md
-      - how-to/training-vectors.md
-      - how-to/using-vectors.md
-      - how-to/language-models.md
+      - Classify:
+          - how-to/no-labels.md
+          - how-to/label.md
+          - how-to/classify.md
+          - how-to/hard-labels.md
+          - how-to/trust.md
+          - how-to/audit.md
+          - how-to/transformers.md
+          - how-to/choosing.md
+      - Deploy:
+          - how-to/serving.md
+          - how-to/cluster.md
+      - Search and match:
+          - how-to/search.md
+          - how-to/duplicates.md
+      - Vectors and language models:
+          - how-to/training-vectors.md
+          - how-to/using-vectors.md
+          - how-to/encoders.md
+          - how-to/probe.md
+          - how-to/language-models.md
       - how-to/migrating.md
   - Reference:
       - reference/commands.md
