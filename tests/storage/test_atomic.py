@@ -3,14 +3,14 @@ import os
 import stat
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from ownwords.runtime.errors import InputError
-from ownwords.storage.atomic import atomic_file, check_writable
+from ownwords.storage.atomic import atomic_file, check_writable, together
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
@@ -120,3 +120,48 @@ def test_redirected_standard_output_is_appended_to(tmp_path):
     with log.open("a") as output:
         subprocess.run([sys.executable, "-c", code], stdout=output, check=True)
     assert log.read_text() == "before,after"
+
+
+def write_pair(folder, text, between=lambda: None):
+    with together():
+        for name in "ab":
+            with atomic_file(folder / name) as draft:
+                draft.write_text(text)
+            between()
+
+
+def texts_in(folder):
+    return [path.read_text() for path in sorted(folder.iterdir())]
+
+
+def test_a_failure_after_the_first_of_two_files_leaves_both_old(tmp_path):
+    write_pair(tmp_path, "old")
+    for folder in tmp_path, tmp_path / "new":
+        with pytest.raises(ZeroDivisionError):
+            write_pair(folder, "new", lambda: 1 / 0)
+    assert texts_in(tmp_path) == ["old", "old"]
+
+
+def test_a_signal_between_two_moves_leaves_both_new(tmp_path, monkeypatch):
+    def move_and_stop(draft, final):
+        monkeypatch.undo()
+        draft.replace(final)
+        raise KeyboardInterrupt
+
+    write_pair(tmp_path, "old")
+    monkeypatch.setattr(Path, "replace", move_and_stop)
+    with pytest.raises(KeyboardInterrupt):
+        write_pair(tmp_path, "new")
+    assert texts_in(tmp_path) == ["new", "new"]
+
+
+def test_a_second_writer_cannot_come_between_two_moves(tmp_path, monkeypatch):
+    def move_and_let_the_rival_try(draft, final):
+        monkeypatch.undo()
+        draft.replace(final)
+        wait([pool.submit(write_pair, tmp_path, "second")], timeout=0.2)
+
+    monkeypatch.setattr(Path, "replace", move_and_let_the_rival_try)
+    with ThreadPoolExecutor() as pool:
+        write_pair(tmp_path, "first")
+    assert texts_in(tmp_path) == ["second", "second"]

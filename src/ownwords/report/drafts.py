@@ -9,7 +9,7 @@ from typing import TypeVar, cast
 from ownwords.report.folder import GENERATOR, MARK, PAGE, RESULTS, check_report_folder
 from ownwords.report.page import render_page, spelled_out
 from ownwords.report.parts import words
-from ownwords.storage.atomic import atomic_file
+from ownwords.storage.atomic import atomic_file, together
 
 ResultsT = TypeVar("ResultsT", bound=Mapping[str, object])
 
@@ -24,7 +24,7 @@ def drafted_folder(
     """Write both files as drafts, and put them in place if the block ends without an error.
 
     The template receives the results, and whatever `content_of` works out from them, which
-    includes the page's `title`.
+    includes the page's `title`. Files that the block writes appear with these two.
     """
     check_report_folder(folder)
     marked = cast(ResultsT, as_json({MARK: 1, **results}))
@@ -33,6 +33,7 @@ def drafted_folder(
     content = {"generator": GENERATOR, "words": words, "results": shown, **content_of(shown)}
     page = render_page(template, title=str(content.pop("title")), **content)
     with (
+        together(),
         atomic_file(Path(folder) / RESULTS) as results_draft,
         atomic_file(Path(folder) / PAGE) as page_draft,
     ):

@@ -9,17 +9,30 @@ import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ownwords.runtime.errors import InputError
 from ownwords.storage.leftovers import cleaning_up
+from ownwords.storage.lock import locked
 
 PARTIAL_PREFIX = ".ownwords-partial-"
 
 OUT_OF_ROOM = {errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)}
 _DESCRIPTOR_FOLDER = re.compile(r"/dev/fd|/proc/\d+(/task/\d+)?/fd")
 _MAX_LINKS = 40
+
+
+class _Group(NamedTuple):
+    """The files of one `together` block."""
+
+    drafts: ExitStack  # Removes them at its end.
+    finished: list[tuple[Path, Path]]  # Each draft, and the path that it becomes.
+
+
+_group: ContextVar[_Group | None] = ContextVar("group", default=None)
 
 
 @contextmanager
@@ -40,6 +53,36 @@ def atomic_file(path: str | Path) -> Iterator[Path]:
         if error.errno in OUT_OF_ROOM:  # Other errors may come from the block's own reading.
             raise cannot_write(path, error) from error
         raise
+
+
+@contextmanager
+def together() -> Iterator[None]:
+    """Hold back every `atomic_file` of the block until its end, so that all appear or none does.
+
+    No error, signal or second writer leaves some of them old and some new.
+    """
+    with ExitStack() as drafts:
+        finished: list[tuple[Path, Path]] = []
+        drafts.callback(_group.reset, _group.set(_Group(drafts, finished)))
+        yield
+        if len(finished) > 1:
+            with writing(finished[0][1]):
+                drafts.enter_context(locked(finished[0][1].parent))
+        with cleaning_up(partial(_move_remaining, finished)):  # If a signal falls between two.
+            for draft, final in finished:
+                try:
+                    draft.replace(final)
+                except OSError as error:
+                    finished.clear()
+                    raise cannot_write(final, error) from error
+    for folder in {final.parent for _, final in finished}:
+        sync_folder(folder)
+
+
+def _move_remaining(finished: list[tuple[Path, Path]]) -> None:
+    for draft, final in finished:
+        if draft.exists():
+            draft.replace(final)
 
 
 def check_writable(path: str | Path) -> None:
@@ -161,16 +204,22 @@ def is_stream(path: Path) -> bool:
 
 @contextmanager
 def _replace_when_done(path: Path) -> Iterator[Path]:
-    final = real_path(path)
-    with parent_folders(final), draft_path(final.parent, path.suffix) as temporary:
+    final, group = real_path(path), _group.get()
+    with ExitStack() as drafts:
+        drafts.enter_context(parent_folders(final))
+        temporary = drafts.enter_context(draft_path(final.parent, path.suffix))
         with writing(path):
             temporary.touch(exist_ok=False)
         with suppress(OSError):  # A private file stays private; a new one follows the umask.
             shutil.copymode(final, temporary)
         yield temporary
+        with writing(path), temporary.open("r+b") as file:
+            os.fsync(file.fileno())
+        if group is not None:
+            group.drafts.push(drafts.pop_all())
+            group.finished.append((temporary, final))
+            return
         with writing(path):
-            with temporary.open("r+b") as file:
-                os.fsync(file.fileno())
             temporary.replace(final)
     sync_folder(final.parent)
 

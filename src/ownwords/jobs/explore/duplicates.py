@@ -15,6 +15,7 @@ from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
 from ownwords.runtime.options import fraction
 from ownwords.runtime.threads import Workers
+from ownwords.storage.atomic import together
 from ownwords.storage.overwriting import refuse_overwriting
 from ownwords.tables.cells import Row
 from ownwords.tables.options import INFER, ReadOptions
@@ -89,7 +90,7 @@ def duplicates_table(source: str, options: DuplicatesTableOptions) -> Duplicates
     """List a table's repeats, and write it without them if that is asked for."""
     _threshold(options)
     _check_files(source, options)
-    with ExitStack() as stack:
+    with together(), ExitStack() as stack:
 
         def writer_for(target: Path | None, columns: list[str]) -> Writer:
             return stack.enter_context(

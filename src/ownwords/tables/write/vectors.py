@@ -10,7 +10,7 @@ import numpy as np
 
 from ownwords.runtime.arrays import Floats
 from ownwords.runtime.errors import InputError
-from ownwords.storage.atomic import atomic_file, check_writable
+from ownwords.storage.atomic import atomic_file, check_writable, together
 from ownwords.tables.write.cells import CellConverter
 
 Write = Callable[[Sequence[Sequence[str]], Floats], None]  # The input's rows, and their vectors.
@@ -113,6 +113,7 @@ def _projector(
         labels.write("".join(map(line, rows)).encode())
 
     with (
+        together(),
         atomic_file(files[0]) as numbers_draft,
         atomic_file(files[1]) as labels_draft,
         numbers_draft.open("wb") as numbers,

@@ -14,7 +14,7 @@ from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
 from ownwords.runtime.progress import task
 from ownwords.runtime.threads import Workers
-from ownwords.storage.atomic import atomic_file, check_writable
+from ownwords.storage.atomic import atomic_file, check_writable, together
 from ownwords.storage.compression import compressing
 from ownwords.storage.folder import check_target as check_folder
 from ownwords.storage.folder import save_folder
@@ -113,10 +113,11 @@ def _save_projector(data: VectorData, path: Path) -> None:
     words = _writable_words(data, "projector", _projector_label)
     no_words = [b""] * len(words)
     files = _projector_files(path)
-    _write(files[0], _encoded_rows(partial(_text_rows, b"\t"), no_words, data.vectors))
-    _write(files[1], [b"\n".join(words), b"\n"])
-    if len(files) > 2:  # Only a folder has the configuration.
-        _write(files[2], [_PROJECTOR_CONFIG])
+    with together():
+        _write(files[0], _encoded_rows(partial(_text_rows, b"\t"), no_words, data.vectors))
+        _write(files[1], [b"\n".join(words), b"\n"])
+        if len(files) > 2:  # Only a folder has the configuration.
+            _write(files[2], [_PROJECTOR_CONFIG])
 
 
 def _projector_label(word: bytes) -> bytes:
