@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import ownwords
-from ownwords.jobs.explore import index as job
+from ownwords.storage import folder
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 HEADER = ["ticket", "title", "body", "score"]
@@ -75,14 +75,14 @@ def test_a_grown_file_adds_only_its_new_rows_by_the_same_columns(cli, index, wri
 
 
 def test_adding_does_not_undo_what_was_saved_meanwhile(cli, index, write_csv, monkeypatch):
-    build = job.build_index
+    locked = folder.locked
 
-    def overtaken(*arguments):
-        monkeypatch.setattr(job, "build_index", build)
+    def overtaken(path):  # At the last moment: the other save held the lock that this one wants.
+        monkeypatch.setattr(folder, "locked", locked)
         ownwords.load(index).add(["A sauna"], ids=["T-9"]).save(index)
-        return build(*arguments)
+        return locked(path)
 
-    monkeypatch.setattr(job, "build_index", overtaken)
+    monkeypatch.setattr(folder, "locked", overtaken)
     write_csv(Path("more.csv"), HEADER, [["T-4", "Pool", "It was shut.", "3"]])
     assert "changed meanwhile" in cli("index", "more.csv", "-o", index, "--add").err
     assert table(cli("search", index, "sauna"))

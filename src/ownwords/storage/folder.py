@@ -51,8 +51,14 @@ def check_target(path: str | Path) -> None:
         probe_folder(real_path(path))
 
 
-def save_folder(path: str | Path, kind: str, state: State) -> None:
-    """Store `state`, a tree of dicts, lists, JSON scalars and arrays, all or nothing."""
+def save_folder(
+    path: str | Path, kind: str, state: State, *, made_from: Manifest | None = None
+) -> None:
+    """Store `state`, a tree of dicts, lists, JSON scalars and arrays, all or nothing.
+
+    `made_from` is the folder's manifest from before `state` was derived from it. If another save
+    has come between, this one would undo it, and is refused.
+    """
     path = Path(path)
     check_target(path)
     folder = real_path(path)
@@ -61,6 +67,8 @@ def save_folder(path: str | Path, kind: str, state: State) -> None:
             return
         with locked(folder):
             _check_replaceable(path)
+            if made_from is not None and read_manifest(folder) != made_from:
+                raise InputError(f"{path} changed meanwhile, so nothing was saved. Run this again.")
             update_folder(folder, kind, state)
 
 

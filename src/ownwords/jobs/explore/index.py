@@ -19,7 +19,7 @@ from ownwords.runtime.naming import option
 from ownwords.runtime.options import one_of, yes_or_no
 from ownwords.runtime.runs import Run
 from ownwords.runtime.threads import computing
-from ownwords.storage.folder import check_target
+from ownwords.storage.folder import check_target, save_folder
 from ownwords.storage.manifest import read_manifest
 from ownwords.storage.overwriting import refuse_replacing
 from ownwords.tables.options import INFER, ReadOptions
@@ -110,10 +110,8 @@ def index_table(texts: str, options: IndexTableOptions) -> IndexSummary:
     if earlier is None:
         id_name = None if id_place is None else table.columns[id_place]
         index = replace(index, source=SourceColumns(text.names, id_name))
-    elif read_manifest(output) != manifest:
-        raise InputError(f"{output} changed meanwhile, so nothing was added. Run this again.")
     if index is not earlier:
-        index.save(output)
+        save_folder(output, index.kind, index.state(), made_from=manifest)
 
     vectors = index.vectors
     return IndexSummary(
