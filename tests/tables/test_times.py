@@ -50,6 +50,11 @@ def test_dates_as_people_save_them(style):
     [
         ["9", "10", "45292,5", "1700000000"],
         [20231231, 20240102],
+        [231130, 231231, 240102, 240115],
+        [202011, 202012, 202101],
+        ["013124", "020124"],  # In order, whichever is the month.
+        list(range(100101, 100228)),
+        [45292, 45293, 45400],
         ["2023-11", "2024-01"],
         ["Dec 2023", "Jan 2024"],
         ["02.01.2024", "01.02.2024"],
@@ -80,6 +85,9 @@ def test_later_is_higher(rising):
         (["24/01/31", "24/02/07", "24/02/11", "23/12/05"], "no row shows which part is the day"),
         (["13/01/2024", "01/14/2024"], "Row 1 has the day first .* row 2 has the month first"),
         (["45292", "2024-01-02"], "Row 1 has the number '45292'"),
+        (["311223", "020124", "310124"], "end in the year"),
+        ([123123, 10224, 13124], "end in the year"),
+        (["122023", "012024"], "end in the year"),
         (["31122023", "1012024"], "end in the year"),
         ([12.2023, 1.2024], "end in the year"),
     ],

@@ -18,11 +18,19 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\
 # These would pass for numbers, and fall out of order: 31012024, 01312024 and 01.2024.
 _YEAR_LAST = re.compile(r"[0-3]?\d(?:[0-3]\d|\.)(?:19[7-9]|20[0-4])\d")
 _YEAR_FIRST = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d")
+# The same with a short year, or with no day: 310124, 013124 and 012024. Their zero may be lost.
+_DAY, _MONTH = r"(?P<day>0[1-9]|[12]\d|3[01])", r"(?P<month>0[1-9]|1[0-2])"
+_SIX_DIGITS = (
+    re.compile(rf"{_DAY}{_MONTH}(?P<year>\d\d)"),
+    re.compile(rf"{_MONTH}{_DAY}(?P<year>\d\d)"),
+    re.compile(rf"{_MONTH}(?P<day>)(?P<year>19[7-9]\d|20[0-4]\d)"),
+)
 _CHINESE_DATE = re.compile(r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]")
 # JavaScript writes GMT+0100 (Central European Time). dateutil would reverse that sign.
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-][\d:]+)(?: \(.*\)$)?")
 _NO_YEAR = datetime(4, 1, 1)  # Fills in what a date leaves out. It is a leap year.
 _FIRST_YEAR = 1500
+_FEW_YEARS = 3  # A part of a date with no more values than this may well be the year.
 _REMEDY = "Write the dates as 2024-01-31 or 2024-01-31 14:05, or give numbers that rise with time."
 
 
@@ -60,12 +68,31 @@ def _numbers(name: str, first_with: dict[str, int]) -> dict[str, float] | None:
             f"Row {first_with[finite[0]]:,} has the number {quote(finite[0])} in {name}, but row "
             f"{first_with[other]:,} has {quote(other)}. {_REMEDY}"
         )
-    if all(map(_YEAR_LAST.fullmatch, finite)) and not all(map(_YEAR_FIRST.fullmatch, finite)):
+    if _end_in_the_year(sorted(finite, key=numbers.__getitem__)):
         raise InputError(
             f"Values such as {quote(finite[0])} in {name} look like dates that end in the year, "
             f"which as numbers are out of order. {_REMEDY}"
         )
     return numbers
+
+
+def _end_in_the_year(rising: list[str]) -> bool:
+    """Tell whether numbers, given from the lowest, are likely to be dates in another order."""
+    if all(map(_YEAR_LAST.fullmatch, rising)):
+        return not all(map(_YEAR_FIRST.fullmatch, rising))
+    if not all(len(value) in (5, 6) for value in rising):
+        return False
+    digits = [value.zfill(6) for value in rising]
+    starts, ends = {value[:2] for value in digits}, {value[4:] for value in digits}
+    if len(ends) > max(len(starts), _FEW_YEARS):  # As in 240131, or in a ticket's number.
+        return False
+    for layout in _SIX_DIGITS:
+        dates = [
+            found.group("year", "month", "day") for found in map(layout.match, digits) if found
+        ]
+        if len(dates) == len(digits) and dates != sorted(dates):
+            return True
+    return False
 
 
 def _dates(name: str, first_with: dict[str, int]) -> dict[str, float]:
@@ -100,7 +127,7 @@ def _is_day_first(name: str, first_with: dict[str, int]) -> bool:
             f"{first_with[other]:,} has the month first ({quote(other)}). {_REMEDY}"
         )
     # In 24/01/31, 24/02/07 and so on, the end that varies like a day is the last.
-    may_be_year_first = max(years) <= 31 and len(set(years)) > max(len(set(firsts)), 3)
+    may_be_year_first = max(years) <= 31 and len(set(years)) > max(len(set(firsts)), _FEW_YEARS)
     has_dots = all(match[2] == "." for match in matches)  # Those who write so put the day first.
     order_is_same = len(set(firsts)) == 1 or len(set(seconds)) == 1
     is_settled = day_first or month_first or has_dots or order_is_same
