@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ownwords.jobs.labelling.suggest import open_pool
 from ownwords.tables.sheet import read_sheet
 from ownwords.tables.write.writers import open_writer
 
@@ -107,6 +108,19 @@ def test_a_file_without_labels_is_written_anew_with_a_warning(cli, pile, tmp_pat
     assert "is empty" in cli("fit", "out.csv", "-o", "model").err
     assert "kept as old-1-out.csv" in cli(*command).err
     assert rows_of(tmp_path / "old-1-out.csv")[0]["suggestion"] == "art"
+
+
+def test_labels_that_are_saved_during_a_run_are_not_lost(cli, pile, tmp_path, monkeypatch):
+    command, out = ("suggest", "pile.csv", "-o", "out.csv", *QUICK), tmp_path / "out.csv"
+    cli(*command)
+
+    def save_late(*arguments):
+        save(out, [row | {"label": "art"} for row in rows_of(out)])
+        return open_pool(*arguments)
+
+    monkeypatch.setattr("ownwords.jobs.labelling.suggest.open_pool", save_late)
+    assert "was saved while" in cli(*command).err
+    assert {row["label"] for row in rows_of(out)} == {"art"}
 
 
 @pytest.mark.parametrize(

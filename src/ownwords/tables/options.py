@@ -1,6 +1,8 @@
 """What a user can say about a file when inference is not enough."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -10,6 +12,7 @@ class LabelOptions:
     multi: bool | None = None  # Whether a row may have several labels or none. None infers it.
     missing: tuple[str, ...] = ()  # The marks for "not labelled yet", in place of the usual ones.
     exact: bool = False  # Whether every spelling is a class of its own.
+    named: tuple[str, ...] = ()  # Classes that the user named. The data may have others too.
     # These are not the user's word.
     classes: tuple[str | float, ...] = ()  # Those of a model that is scored, or of earlier files.
     # A program gets its strings back as it gave them, so a doubt about one is only pointed out.
@@ -39,6 +42,10 @@ class ReadOptions:
     expects_labels: bool = False  # `open_table` passes it to the readers.
     fitted_text: tuple[str, ...] = ()  # The columns that a model was fitted on.
     fitted_label: tuple[str, ...] = ()
+
+    def naming(self, classes: Iterable[object]) -> Self:
+        """Return the same options, with the names that the user gave for the classes."""
+        return replace(self, labels=replace(self.labels, named=tuple(map(str, classes))))
 
     def text_names(self) -> list[str]:
         """Return the names, given or remembered, under which to look for the text."""

@@ -9,6 +9,10 @@ from sklearn.base import clone
 
 import ownwords
 from ownwords import InputError, TextClassifier
+from ownwords.classify.training.options import ClassifierOptions
+from ownwords.jobs.classify.examples import LabelledFiles
+from ownwords.jobs.classify.offering import read_inputs
+from ownwords.tables.classes import as_classes
 
 CLASSES = {"art": "art1 art2", "law": "law1, law2", "sea": "sea1"}
 SECRET = "<b>Secret</b>"
@@ -170,3 +174,14 @@ def test_the_error_for_no_labels_points_to_classes(cli, files, write_csv):
         done = cli("fit", data, "-o", "m")
         assert done.status != 0
         assert "name the classes with --classes" in " ".join(done.err.split())
+
+
+def test_a_label_that_spells_a_named_class_is_that_class(topical, write_csv, tmp_path):
+    names = {"art": "None", "law": "in|out", "sea": "['sea']", "sky": "sky"}
+    texts, labels = topical(40, topics=list(names))
+    rows = [*zip(texts, map(names.get, labels), strict=True), ("art1 art2", "N/A")]
+    data = LabelledFiles(str(write_csv(tmp_path / "a.csv", ["text", "label"], rows)))
+    named = as_classes(["none", "in|out", "['sea']"])
+    examples, _ = read_inputs(data, ClassifierOptions(), named)
+    assert examples.labels == [names[label] for label in labels]
+    assert list(examples.unlabelled) == ["art1 art2"]

@@ -44,6 +44,7 @@ def read_inputs(
         examples = data.without_weightless()
     else:
         files = data.with_multi_label(options.multi_label)
+        files = replace(files, reading=files.reading.naming(one.name for one in named))
         examples = files.read(needs_labels=not named).without_weightless()
         if named and not data.reading.label:
             examples = without_guessed_labels(examples, named)

@@ -148,8 +148,7 @@ def open_labelling(data: Sheet | LabelledFiles, options: SessionOptions) -> Iter
 
 
 def _read(data: LabelledFiles, named: list[NamedClass]) -> Sheet:
-    labels = replace(data.reading.labels, classes=tuple(one.name for one in named))
-    sheet = read_sheet(data.path, replace(data.reading, labels=labels))
+    sheet = read_sheet(data.path, data.reading.naming(one.name for one in named))
     texts = counted(len(sheet.texts), "row", "rows")
     logger.info(
         f"Read {sheet.name}: {texts}, text from {quote_all(sheet.text.names)}; "

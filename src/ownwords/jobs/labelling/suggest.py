@@ -14,6 +14,7 @@ from ownwords.classify.training.targets import Targets
 from ownwords.jobs.piles import PileOptions, open_given
 from ownwords.labelling.answers import Answers
 from ownwords.labelling.pool import Pool
+from ownwords.labelling.session.labels_file import Stamp, stamp_of
 from ownwords.labelling.snapshot import Snapshot
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
@@ -85,7 +86,8 @@ def suggest(data: str, options: SuggestOptions) -> SuggestResults:
         refuse_overwriting([output], [data, options.classes])
 
     others = [path for path in options.answers if real_path(Path(path)) != real_path(output)]
-    sheet = read_sheet(data, options.reading, others)
+    sheet = read_sheet(data, options.reading.naming(classes), others)
+    stamp = stamp_of(output)
     earlier = _earlier_answers(output, sheet, is_input=len(others) < len(options.answers))
     if earlier is not None:
         sheet = with_answers(sheet, earlier)
@@ -105,10 +107,11 @@ def suggest(data: str, options: SuggestOptions) -> SuggestResults:
     _check_enough(sheet, len(suggestions), count)
 
     lines = [sheet.line(row, None, label, reason) for row, reason, label in suggestions]
-    if earlier is None:
-        _write(output, sheet.header, lines)
-    else:
-        _extend(output, sheet, earlier, lines)
+    columns, rows = (sheet.header, lines) if earlier is None else _extended(sheet, earlier, lines)
+    if earlier is not None and output.suffix.lower() == ".xlsx":
+        copy = _keep_copy(output)
+        logger.info(f"A workbook loses its formatting and other sheets, so {copy} keeps them.")
+    _write(output, columns, rows, stamp)
     return {
         "command": "suggest",
         "output": str(output),
@@ -191,8 +194,8 @@ def _check_enough(sheet: Sheet, found: int, wanted: int) -> None:
         logger.warning(f"Texts left to suggest: {found:,}. The others are {others}.")
 
 
-def _extend(output: Path, sheet: Sheet, earlier: AnswerFile, lines: list[Row]) -> None:
-    """Write the earlier rows as they are, with any columns that the user added, and the new."""
+def _extended(sheet: Sheet, earlier: AnswerFile, lines: list[Row]) -> tuple[list[str], list[Row]]:
+    """Return the earlier rows as they are, with any columns that the user added, and the new."""
     columns, places = list(earlier.columns), list(earlier.places)
     for own in sheet.added.values():
         if places[own] is None:
@@ -202,10 +205,7 @@ def _extend(output: Path, sheet: Sheet, earlier: AnswerFile, lines: list[Row]) -
     for line in lines:
         by_place = dict(zip(places, line, strict=True))
         rows.append([by_place.get(place) for place in range(len(columns))])
-    if output.suffix.lower() == ".xlsx":
-        copy = _keep_copy(output)
-        logger.info(f"A workbook loses its formatting and other sheets, so {copy} keeps them.")
-    _write(output, columns, rows)
+    return columns, rows
 
 
 def _keep_copy(path: Path) -> Path:
@@ -217,8 +217,14 @@ def _keep_copy(path: Path) -> Path:
     return copy
 
 
-def _write(output: Path, columns: list[str], rows: list[Row]) -> None:
+def _write(output: Path, columns: list[str], rows: list[Row], stamp: Stamp) -> None:
+    """Replace the output, unless someone has saved it since it had this stamp."""
     # Only other characters need the byte-order mark, which some programs trip over.
     is_ascii = all(cell_text(cell).isascii() for row in [columns, *rows] for cell in row)
     with open_writer(output, columns, escape_formulas=True, spreadsheet=not is_ascii) as writer:
         writer.write(rows)
+        if output.is_file() and not is_stream(output) and stamp_of(output) != stamp:
+            raise InputError(
+                f"{output} was saved while the texts were being chosen, so it is left as it is. "
+                "Run this again."
+            )

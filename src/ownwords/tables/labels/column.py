@@ -29,8 +29,13 @@ class LabelColumn:
 
     @cached_property
     def known(self) -> frozenset[str]:
-        """A model's classes as text. A cell that spells one is never read as anything else."""
+        """A model's classes as text."""
         return frozenset(map(str, self.options.classes))
+
+    @cached_property
+    def literal(self) -> frozenset[str]:
+        """Those, and the named classes. A cell that spells one is never read as anything else."""
+        return self.known.union(self.options.named)
 
     @cached_property
     def has_lists(self) -> bool:

@@ -62,7 +62,7 @@ def _joined(column: LabelColumn, parts: dict[str, list[str]], joiner: str) -> di
         piece: list(filter(None, map(str.strip, piece.split(joiner))))
         for pieces in parts.values()
         for piece in pieces
-        if joiner in piece and piece not in column.known
+        if joiner in piece and piece not in column.literal
     }
     if joiner == "|":
         return joined

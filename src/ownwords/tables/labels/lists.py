@@ -29,7 +29,7 @@ def read_spelled_lists(column: LabelColumn) -> LabelColumn:
     """Read `['a', 'b']` and its kin, as Python, JSON, NumPy, R and PostgreSQL write them."""
     if column.options.exact:
         return column
-    parsed = {cell: _parse(cell.strip()) for cell in column.strings if cell not in column.known}
+    parsed = {cell: _parse(cell.strip()) for cell in column.strings if cell not in column.literal}
     meanings = {cell: value for cell, value in parsed.items() if value is not None}
     clear = [cell for cell, value in meanings.items() if not _may_be_a_name(cell, value, column)]
     if not meanings or not (clear or column.has_lists):
@@ -53,7 +53,7 @@ def read_angled_tags(column: LabelColumn) -> LabelColumn:
     tags = {
         cell: cell[1:-1].split("><")
         for cell in column.strings
-        if _ANGLED.fullmatch(cell) and cell not in column.known
+        if _ANGLED.fullmatch(cell) and cell not in column.literal
     }
     several = [cell for cell, labels in tags.items() if len(labels) > 1]
     if not several and not any(labels[0] in column.known for labels in tags.values()):
@@ -72,7 +72,7 @@ def _names_several(value: object) -> bool:
 def _may_be_a_name(cell: str, value: object, column: LabelColumn) -> bool:
     """`[bug]` is a list of one only beside cells that are plainly lists."""
     bare = cell.strip()[1:-1].strip()
-    return value == [bare] and bare not in column.known
+    return value == [bare] and bare not in column.literal
 
 
 def _parse(cell: str) -> object:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ownwords.runtime.naming import option
-from ownwords.tables.cells import is_numeric, quote
+from ownwords.tables.cells import fold, is_numeric, quote
 from ownwords.tables.labels.column import LabelColumn, labels_in
 from ownwords.tables.labels.spellings import plain_spelling
 
@@ -67,7 +67,12 @@ def read_missing(column: LabelColumn) -> LabelColumn:
 def _usual_marks(column: LabelColumn) -> set[Any]:
     spellings = {label: plain_spelling(label) for label in column.counts}
     known = set(map(plain_spelling, column.known))
-    found = [label for label, text in spellings.items() if text in _MARKS and text not in known]
+    named = set(map(fold, column.options.named))
+    found = [
+        label
+        for label, text in spellings.items()
+        if text in _MARKS and text not in known and fold(text) not in named
+    ]
     if not found:
         return set()
     others = set(spellings.values()) - _MARKS.keys()
