@@ -4,6 +4,7 @@ Usage: python tools/fuzz.py PARSER [libFuzzer's options, such as -max_total_time
 An input's first byte picks the file's extension. Kernels run with bounds checks.
 """
 
+import json
 import logging
 import os
 import struct
@@ -28,7 +29,11 @@ with atheris.instrument_imports(include=["ownwords"], exclude=[*KERNELS, "ownwor
     from ownwords.jobs.opening import open_classifier
     from ownwords.lm.ngram.arpa_reading import read_arpa
     from ownwords.lm.perplexity import evaluate
+    from ownwords.tables.classes import read_classes
     from ownwords.tables.datasets import iter_texts, read_labelled
+    from ownwords.tables.labels.reading import read_labels
+    from ownwords.tables.options import LabelOptions
+    from ownwords.tables.times import checked_times
     from ownwords.vectors.analysis.evaluation_sets import read_sets
 
 
@@ -36,6 +41,31 @@ def table(path: Path) -> None:
     """Read the file both as a stream of texts and as labelled data."""
     list(iter_texts(path))
     read_labelled(path)
+
+
+def answers(path: Path) -> None:
+    """Fill a file of answers into a small table."""
+    data = WORK / f"{os.getpid()}-data.csv"
+    data.write_text("id,text\n1,a b\n2,c d\n3,a b\n")
+    read_labelled(data, answers=[str(path)])
+
+
+def cells_of(path: Path) -> list[str]:
+    """Take each line as one cell of a column."""
+    return path.read_text("utf-8", "replace").split("\n")
+
+
+def times(path: Path) -> None:
+    """Read a column of dates."""
+    cells = cells_of(path)
+    checked_times("the column", cells, range(len(cells)))
+
+
+def labels(path: Path) -> None:
+    """Read a column of labels, as one label a text, as several, and as whichever it seems."""
+    for multi in (None, True, False):
+        with suppress(InputError):
+            read_labels("the column", cells_of(path), LabelOptions(multi=multi))
 
 
 def vectors(path: Path) -> None:
@@ -66,6 +96,21 @@ def fasttext_file(model: int, loss: int) -> bytes:
     return content
 
 
+def json_lines(*records: object) -> bytes:
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+MESSAGE = (
+    b"From: a@b.c\nSubject: =?utf-8?q?caf=C3=A9?= =?gbk?b?xOO6ww==?=\nMIME-Version: 1.0\n"
+    b'Content-Type: multipart/mixed; boundary="x"\n\n--x\n'
+    b"Content-Type: text/html; charset*=utf-8''latin1\n"
+    b"Content-Transfer-Encoding: quoted-printable\n"
+    b"\n<![if a]><p>one&amp;&#233;=E9<style>b</style></p>\n--x\n"
+    b"Content-Type: text/plain\nContent-Transfer-Encoding: base64\n\ndHdv\n--x--\n"
+)
+CHOICE = {"from_name": "q", "value": {"choices": ["x", ["y", "z"]]}}
+CATS = [{"label": "x", "value": 1.0}, {"label": "y", "value": 0}]
+
 Seeds = list[tuple[str, bytes]]
 PARSERS: dict[str, tuple[Callable[[Path], object], Seeds]] = {
     "table": (
@@ -77,6 +122,56 @@ PARSERS: dict[str, tuple[Callable[[Path], object], Seeds]] = {
             (".json", b'{"columns": ["text", "label"], "index": [0], "data": [["a", true]]}'),
             (".txt", b"__label__a __label__b some words\n__label__a more\n"),
             ("", b"sep=,\ntext,label\na,b\n"),
+        ],
+    ),
+    "mail": (table, [(".eml", MESSAGE), (".mbox", (b"From a Mon\n" + MESSAGE) * 2)]),
+    "exports": (
+        table,
+        [
+            (".jsonl", json_lines({"data": {"text": "a"}, "annotations": [{"result": [CHOICE]}]})),
+            (
+                ".csv",
+                b'id,annotator,annotation_id,lead_time,text,q\n1,1,1,2,a b,"{""rating"":1}"\n',
+            ),
+            (".jsonl", json_lines({"text": "a", "label": "x", "accept": [1], "answer": "accept"})),
+            (".jsonl", json_lines({"text": "a", "annotations": [{"label": 1, "user": 2}]})),
+            (".jsonl", json_lines({"paragraphs": [{"raw": "a", "cats": CATS}]})),
+            (".json", json_lines([["a", {"cats": {"x": 1, "y": 0}}]])),
+            (".json", json_lines({"data": {"train": [["a b", "x"]]}})),
+            (".yml", b"nlu:\n- intent: x\n  examples: &a |\n    - a [b](c)\n- {examples: *a}\n"),
+            (".md", b"<!-- a -->\n## intent:x\n- a [b]{c}\n## synonym:y\n- d\n"),
+        ],
+    ),
+    "classes": (
+        read_classes,
+        [
+            (".txt", b'# note\n- a: b, c\n"d: e": f\ng:\n  - h\ni\tj\n'),
+            (".csv", b"Title\nid;label;description\n1;a;b\n2;c;\n"),
+            (".json", b'{"a": ["b", "c"], "d": null, "e": {"f": 1}}'),
+            (".jsonl", b'{"name": 1, "keywords": ["b"]}\n'),
+        ],
+    ),
+    "answers": (
+        answers,
+        [
+            (".csv", b"id,text,label,row,suggestion,reason\n1,a b,x,3.0,y,random\n,e,x|y,,,\n"),
+            (".jsonl", json_lines({"text": "a b", "label": ["x"], "row": 1, "reason": "rare"})),
+        ],
+    ),
+    "times": (
+        times,
+        [
+            (".txt", b"31/01/2024 2:05 PM\n1. 2. 24\nWed Jan 31 2024 14:05 GMT+0100 (CET)"),
+            (".txt", "2024-01-31T14:05+01:00\n2024年1月31日\n31-Jan-24".encode()),
+            (".txt", b"310124\n10224\n1,5"),
+        ],
+    ),
+    "labels": (
+        labels,
+        [
+            (".txt", b"a|b\nNone\n-1\n1.0\n01\nA \na; b;\n<a><b>"),
+            (".txt", b"['a', \"b\"]\n[]\n{a,b}\nc(\"a\")\n['a' 'b']\n(1, None)"),
+            (".txt", b'{"a": 0.9, "b": true}\n{"label": "a", "score": 1}\n[0, 1]\n[1 0]'),
         ],
     ),
     "vectors": (
