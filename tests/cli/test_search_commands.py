@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -138,3 +139,12 @@ def test_a_refusal_leaves_the_index_as_it_was(cli, index, write, command, messag
     done = cli(*command.split())
     assert (done.status, done.out) == (2, "") and message in done.err
     assert {file.name: file.read_bytes() for file in index.iterdir()} == before
+
+
+def test_an_index_and_a_model_never_replace_each_other(cli, index):
+    shutil.copytree(FIXTURES / "format-1" / "tfidf", "model")
+    assert "it holds a model" in cli("index", "tickets.csv", "-o", "model").err
+    assert "it holds a search index" in cli("fit", "tickets.csv", "-o", index).err
+    with pytest.raises(ownwords.InputError, match="it holds a search index"):
+        ownwords.load("model").save(index)
+    assert table(cli("search", index, "shower"))

@@ -106,6 +106,7 @@ def test_a_file_without_labels_is_written_anew_with_a_warning(cli, pile, tmp_pat
         tmp_path / "out.csv", [row | {"suggestion": "art"} for row in rows_of(tmp_path / "out.csv")]
     )
     assert "is empty" in cli("fit", "out.csv", "-o", "model").err
+    assert "No row of 'out.csv'" in cli("fit", "pile.csv", "--answers", "out.csv", "-o", "m").err
     assert "kept as old-1-out.csv" in cli(*command).err
     assert rows_of(tmp_path / "old-1-out.csv")[0]["suggestion"] == "art"
 

@@ -115,3 +115,8 @@ def test_faulty_files_are_refused(tmp_path, content, message):
 def test_faulty_values_are_refused(given, message):
     with pytest.raises(InputError, match=message):
         as_classes(given)
+
+
+def test_a_pile_of_texts_is_not_taken_for_classes():
+    with pytest.raises(InputError, match="10,001 classes, and at most 10,000"):
+        as_classes(range(10_001))

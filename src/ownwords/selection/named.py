@@ -13,13 +13,14 @@ from ownwords.classify.training.candidates import Candidate
 from ownwords.classify.training.class_names import class_text, names_can_help
 from ownwords.classify.training.data import TrainingData
 from ownwords.classify.training.learner import Learner
-from ownwords.classify.training.targets import MAX_CLASSES, Targets, in_order
+from ownwords.classify.training.targets import Targets, in_order
 from ownwords.classify.training.unlabelled.from_names import guess_from_matches
 from ownwords.classify.training.unlabelled.name_matches import NameMatches
 from ownwords.runtime.arrays import Array, Floats
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
 from ownwords.runtime.progress import task
+from ownwords.storage.limits import MAX_CLASSES
 from ownwords.tables.cells import quote_all
 from ownwords.tables.classes import NamedClass
 
@@ -44,7 +45,7 @@ def with_named_classes(targets: Targets, named: Sequence[NamedClass]) -> list[La
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"With {option('classes')} there are {len(classes):,} classes, and at most "
-            f"{MAX_CLASSES:,} are possible. Check that it is the right file, and not the texts."
+            f"{MAX_CLASSES:,} are possible. Check that the names are spelled as the labels are."
         )
     if len(classes) < 2:
         raise InputError(

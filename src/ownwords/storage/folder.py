@@ -25,6 +25,7 @@ from ownwords.storage.tensors import PIECE_BYTES, map_arrays
 
 __all__ = [
     "FORMAT_VERSION",
+    "INDEX",
     "MANIFEST",
     "check_target",
     "damaged_if_invalid",
@@ -34,12 +35,17 @@ __all__ = [
     "saved_size",
 ]
 
+INDEX = "index"  # The one kind that is no model.
+
 # Left by file managers in any folder that was looked at, and by a save that is running or killed.
 _CLUTTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", LOCK_FILE})
 
 
-def check_target(path: str | Path) -> None:
-    """Refuse, before long work, a place where a model could not be saved. Creates nothing."""
+def check_target(path: str | Path, kind: str | None = None) -> None:
+    """Refuse, before long work, a place where a model could not be saved. Creates nothing.
+
+    Only a search index need give its `kind`.
+    """
     path = Path(path)
     with writing(path):
         try:
@@ -47,7 +53,7 @@ def check_target(path: str | Path) -> None:
         except FileNotFoundError:
             pass
         else:
-            _check_replaceable(path)
+            _check_replaceable(path, kind)
         probe_folder(real_path(path))
 
 
@@ -60,13 +66,13 @@ def save_folder(
     has come between, this one would undo it, and is refused.
     """
     path = Path(path)
-    check_target(path)
+    check_target(path, kind)
     folder = real_path(path)
     with writing(path), parent_folders(folder):
         if not folder.exists() and create_folder(folder, kind, state):
             return
         with locked(folder):
-            _check_replaceable(path)
+            _check_replaceable(path, kind)
             if made_from is not None and read_manifest(folder) != made_from:
                 raise InputError(f"{path} changed meanwhile, so nothing was saved. Run this again.")
             update_folder(folder, kind, state)
@@ -99,7 +105,7 @@ def load_folder(path: str | Path, kind: str, *, verify: bool = True) -> State:
             raise unreadable_model(path, error) from error
 
 
-def _check_replaceable(path: Path) -> None:
+def _check_replaceable(path: Path, kind: str | None) -> None:
     if not path.is_dir():
         raise InputError(
             f"Cannot save to {path}: it is a file, and a model is a folder. Choose another name."
@@ -108,10 +114,18 @@ def _check_replaceable(path: Path) -> None:
     names = sorted(entry.name for entry in path.iterdir())
     others = [name for name in names if name not in _CLUTTER and not is_made_by_saving(name)]
     with suppress(DamagedError):
-        if read_manifest(path) is None and others:
+        manifest = read_manifest(path)
+        if manifest is None and others:
             raise InputError(
                 f"Cannot save to {path}: it holds other files (such as {others[0]!r}) and is not "
                 "an ownwords model folder. Choose a new or empty folder."
+            )
+        # An index is never a newer version of a model, nor the reverse, so this can only be a slip.
+        if manifest is not None and (manifest["kind"] == INDEX) != (kind == INDEX):
+            held = "a search index" if manifest["kind"] == INDEX else "a model"
+            raise InputError(
+                f"Cannot save to {path}: it holds {held}, which would be lost. Choose another "
+                "folder, or delete that one."
             )
 
 

@@ -6,6 +6,7 @@ MAX_CELL = 100_000_000  # Characters in a cell of a CSV or TSV.
 MAX_LINE = 1_000_000_000  # Some corpora are one line.
 MAX_SHEET_CELLS = 50_000_000  # In the rectangle around a sheet's values, which is held whole.
 MAX_NESTING = 100
+MAX_CLASSES = 10_000
 MAX_EXPANSION = 200  # How many times its own size a file may unpack to.
 ALWAYS_UNPACKED = 250_000_000  # Bytes that any file may unpack to, however small it is.
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
+from ownwords.storage.limits import MAX_CLASSES
 from ownwords.tables.cells import Row, cell_text, counted, fold, is_empty, quote, quote_all
 from ownwords.tables.formats import stated_format
 from ownwords.tables.options import INFER, ReadOptions
@@ -195,6 +196,11 @@ def _description(words: object) -> str:
 def _checked(source: str, classes: list[NamedClass]) -> list[NamedClass]:
     if not classes:
         raise InputError(f"{source} names no class. Give one name for each class.")
+    if len(classes) > MAX_CLASSES:
+        raise InputError(
+            f"{source} names {len(classes):,} classes, and at most {MAX_CLASSES:,} are possible. "
+            "Check that it holds the classes, and not the texts."
+        )
     seen = set()
     for named in classes:
         if is_empty(named.name):

@@ -81,6 +81,12 @@ def read_labelled(
     if answers:
         sheet = read_sheet(source, options, answers)
         table, text, all_rows = Table(sheet.name, sheet.header, iter(())), sheet.text, sheet.cells
+        if all(is_empty(row[place]) for row in all_rows for place in sheet.label_places):
+            columns = quote_all(sheet.header[place] for place in sheet.label_places)
+            raise NoLabelsError(
+                f"No row of {quote_all(map(str, answers))} has a label in {columns}. Label some "
+                "rows, and save the file."
+            )
         if not options.label:
             options = replace(options, label=(sheet.header[sheet.label_places[0]],))
     else:

@@ -3,7 +3,12 @@ import pytest
 from sklearn.metrics import accuracy_score, cohen_kappa_score, mean_absolute_error
 
 from ownwords import InputError
-from ownwords.classify.deciding.costs import MistakeCosts, cost_figures, ratings_of
+from ownwords.classify.deciding.costs import (
+    MistakeCosts,
+    checked_class_weights,
+    cost_figures,
+    ratings_of,
+)
 from ownwords.classify.deciding.decisions import Decision
 from ownwords.classify.evaluating.metrics import Tally
 from ownwords.classify.labels import indicator
@@ -78,3 +83,9 @@ def test_a_rating_is_a_number_or_starts_with_one():
 def test_labels_without_a_clear_number_are_refused(classes, message):
     with pytest.raises(InputError, match=message):
         ratings_of(classes)
+
+
+@pytest.mark.parametrize("weight", [1e300, 1e-300])
+def test_a_class_weight_that_would_overflow_is_refused(weight):
+    with pytest.raises(InputError, match="Give 1e-09 to 1e"):
+        checked_class_weights({"a": weight}, ["a", "b"])

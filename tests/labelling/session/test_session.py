@@ -265,3 +265,10 @@ def test_damaged_notes_are_named(data, labels):
         opened(data, labels)
     notes.unlink()
     assert answers(opened(data, labels)) == {0: ("a",)}
+
+
+def test_a_text_that_a_workbook_cannot_hold_is_refused_before_any_answer(write, tmp_path):
+    data = write("texts.txt", ["short", "😀 " * 11_000])
+    with pytest.raises(InputError, match=r"Row 2 of .* a \.csv file"):
+        opened(data, tmp_path / "labels.xlsx")
+    assert opened(data, tmp_path / "labels.csv").entries == {}

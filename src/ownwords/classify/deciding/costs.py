@@ -19,6 +19,7 @@ from ownwords.tables.cells import quote_all
 GivenWeights = str | Mapping[Any, float] | None  # As the user states them.
 ClassWeights = Floats | Literal["balanced"] | None  # Checked, with one weight for each class.
 
+_HEAVIEST = 1e9  # Of class weights. Sums of far larger ones overflow in float32.
 _LEADING_NUMBER = re.compile(r"\s*([+-]?\d+(?:\.\d+)?)(?![\d,.]\d|\d)")
 
 
@@ -143,7 +144,10 @@ def checked_class_weights(given: GivenWeights, classes: Sequence[Label]) -> Clas
                 f"There is a class weight for {label!r}, which is not a label. The labels "
                 f"are: {quote_all(classes)}."
             )
-        weights[column_of[label]] = positive(f"The class weight of {label!r}", weight)
+        name = f"The class weight of {label!r}"
+        if not 1 / _HEAVIEST <= positive(name, weight) <= _HEAVIEST:
+            raise InputError(f"{name} is {weight!r}. Give {1 / _HEAVIEST:g} to {_HEAVIEST:g}.")
+        weights[column_of[label]] = weight
     return weights
 
 

@@ -15,8 +15,8 @@ from ownwords.classify.labels import Label, indicator, parts_of
 from ownwords.runtime.arrays import Array, Floats, Ints
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
+from ownwords.storage.limits import MAX_CLASSES
 
-MAX_CLASSES = 10_000
 _NAME = re.compile(r"[^\d\s]+( [^\d\s]+){0,3}")  # Up to four words, and no digit.
 _MAX_WEIGHT = 10.0
 _FEWEST_RANDOM_ROWS = 30  # Among fewer, two of one class by chance would pass for its share.

@@ -14,7 +14,8 @@ from ownwords.explore.search.terms import TermLists
 from ownwords.explore.search.vectors import PassageVectors
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
-from ownwords.runtime.options import positive
+from ownwords.runtime.options import fraction
+from ownwords.storage.folder import INDEX
 from ownwords.storage.folder_model import FolderModel
 from ownwords.storage.saved import Saved, State
 
@@ -42,7 +43,7 @@ class SourceColumns(NamedTuple):
 class Index(FolderModel):
     """It never changes once made, so threads may share one."""
 
-    folder_kind = "index"
+    folder_kind = INDEX
 
     collection: Collection
     keywords: Keywords
@@ -61,9 +62,7 @@ class Index(FolderModel):
         if given is None:
             return 0.0 if self.vectors is None else self.vectors.weight
         name = option("vector_weight")
-        if isinstance(given, bool) or positive(name, given, or_zero=True) > 1:
-            raise InputError(f"{name} is {given!r}. Give a number from 0 to 1.")
-        if given and self.vectors is None:
+        if fraction(name, given) and self.vectors is None:
             raise InputError(f"This index has keywords only. Leave {name} out, or index anew.")
         return float(given)
 

@@ -19,7 +19,7 @@ from ownwords.runtime.naming import option
 from ownwords.runtime.options import one_of, yes_or_no
 from ownwords.runtime.runs import Run
 from ownwords.runtime.threads import computing
-from ownwords.storage.folder import check_target, save_folder
+from ownwords.storage.folder import INDEX, check_target, save_folder
 from ownwords.storage.manifest import read_manifest
 from ownwords.storage.overwriting import refuse_replacing
 from ownwords.tables.options import INFER, ReadOptions
@@ -94,7 +94,7 @@ def index_table(texts: str, options: IndexTableOptions) -> IndexSummary:
     """Index a table's rows, or add them to the index that the output holds, and save it."""
     output, reading, earlier = options.output, options.reading, None
     check_paths([texts])
-    check_target(output)
+    check_target(output, INDEX)
     refuse_replacing(output, options.encoder, options.transformer)
     manifest = read_manifest(output) if options.add else None
     if options.add:
@@ -111,7 +111,7 @@ def index_table(texts: str, options: IndexTableOptions) -> IndexSummary:
         id_name = None if id_place is None else table.columns[id_place]
         index = replace(index, source=SourceColumns(text.names, id_name))
     if index is not earlier:
-        save_folder(output, index.kind, index.state(), made_from=manifest)
+        save_folder(output, INDEX, index.state(), made_from=manifest)
 
     vectors = index.vectors
     return IndexSummary(

@@ -17,11 +17,12 @@ from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
 from ownwords.storage.atomic import is_stream, parent_folders, real_path, writing
 from ownwords.storage.leftovers import cleaning_up
-from ownwords.tables.cells import Row, fold, quote_all
+from ownwords.tables.cells import Row, cell_text, fold, quote_all
 from ownwords.tables.labels.reading import read_label_columns
 from ownwords.tables.options import LabelOptions
 from ownwords.tables.sheet import AnswerFile, read_answers, row_named
 from ownwords.tables.table import NoRowsError
+from ownwords.tables.write.cells import utf16_length
 from ownwords.tables.write.formats import output_format
 from ownwords.tables.write.writers import open_writer
 
@@ -71,6 +72,7 @@ class LabelsFile:
         self._columns = list(self._sheet.header)
         self._places = list(range(len(self._columns)))  # Of the sheet's columns, in the file.
         self._stamp: Stamp = None
+        self._check_room()
 
     def was_edited(self) -> bool:
         """Tell whether something else has saved the file since it was last read or written."""
@@ -128,6 +130,18 @@ class LabelsFile:
             time.sleep(_SETTLING_SECONDS / 3)
             stamp = stamp_of(self.path)
         return stamp
+
+    def _check_room(self) -> None:
+        """An answer that the format cannot hold would keep all later ones from being saved."""
+        most = output_format(self.path).longest_cell
+        if most is None:
+            return
+        for row, cells in enumerate(self._sheet.cells, 1):
+            if any(utf16_length(cell_text(cell)) > most for cell in cells):
+                raise InputError(
+                    f"Row {row:,} of {self._sheet.name} has a cell of over {most:,} characters, "
+                    f"which {self.path} could not hold. Give {option('output')} a .csv file."
+                )
 
     def _check_columns(self, file: AnswerFile) -> None:
         sheet = self._sheet

@@ -91,6 +91,11 @@ class CellConverter:
         return self._spell(value)
 
 
+def utf16_length(text: str) -> int:
+    """Return a text's length as Excel counts it, where an emoji is two characters."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
 def native(value: object) -> object:
     """Turn NumPy's values into Python's, without giving a float32 digits it never had."""
     if isinstance(value, np.floating):

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from ownwords.runtime.errors import InputError
 from ownwords.storage.atomic import scratch_folder
-from ownwords.tables.write.cells import native
+from ownwords.tables.write.cells import native, utf16_length
 from ownwords.tables.write.draft import Rows, TableDraft
 
 MAX_ROWS = 1_048_576
@@ -88,7 +88,7 @@ class ExcelWriter:
             self._write_text(column, self._cells.text(value))
 
     def _write_text(self, column: int, text: str) -> None:
-        length = len(text.encode("utf-16-le")) // 2
+        length = utf16_length(text)
         if length > MAX_CHARACTERS:
             raise InputError(
                 f"The cell in row {self._row + 1:,}, column {column + 1} of the output has "

@@ -17,6 +17,7 @@ class OutputFormat:
     suffixes: tuple[str, ...]
     open: Callable[[TableDraft], FormatWriter]
     is_text: bool = False  # It writes through `TableDraft.open_text`, so its name may end in .gz.
+    longest_cell: int | None = None  # In UTF-16 units.
 
 
 OUTPUT_FORMATS = (
@@ -25,7 +26,7 @@ OUTPUT_FORMATS = (
     OutputFormat((".json",), json_records.open_json, is_text=True),
     OutputFormat((".jsonl", ".ndjson"), json_records.open_json_lines, is_text=True),
     OutputFormat((".parquet",), parquet.ParquetWriter),
-    OutputFormat((".xlsx",), excel.ExcelWriter),
+    OutputFormat((".xlsx",), excel.ExcelWriter, longest_cell=excel.MAX_CHARACTERS),
 )
 
 
