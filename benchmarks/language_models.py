@@ -1,6 +1,5 @@
 """The language models beside the published figures, at a scale that two cores can run."""
 
-import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -23,10 +22,9 @@ def figure(number: float | None, places: int = 1) -> str:
 class Bench:
     """The parts of the benchmark. Each prints a table, and keeps its runs in `work`."""
 
-    def __init__(self, data: Path, work: Path, lmplz: str | None = None) -> None:
+    def __init__(self, data: Path, work: Path) -> None:
         self.data = data
         self.work = work / "language-models"
-        self.lmplz = lmplz
         self.ptb = {side: data / f"ptb/ptb.{side}.txt.gz" for side in ("train", "valid", "test")}
         self.work.mkdir(parents=True, exist_ok=True)
 
@@ -84,29 +82,6 @@ class Bench:
                 yield " ".join(words[i] for i in corpus.ids(text, text + 1)[0].tolist())
 
         return self.lines("wikipedia", tokenised())
-
-    def ngram(self) -> None:
-        """Time and memory at order 5, beside KenLM's trainer."""
-        text, arpa = self.wikipedia(), self.work / "wikipedia.arpa"
-        self._ptb("ngram", "--method", "ngram")  # Compiles the kernels.
-        self.command("warm", "lm", "convert", self.work / "ngram", "-o", arpa)
-        command = text, "--method", "ngram", *AS_IT_IS
-        runs = {
-            "ownwords, to a folder": self.train("wikipedia 5-gram", *command),
-            "ownwords, to ARPA": self.command("to arpa", "lm", "train", *command, "-o", arpa),
-            "ownwords, ARPA to a folder": self.command(
-                "from arpa", "lm", "convert", arpa, "-o", self.work / "wikipedia 5-gram"
-            ),
-        }
-        if self.lmplz:
-            peer = self.lmplz, "-o", 5, "-S", "4G", "-T", self.work, "--text", text, "--arpa", arpa
-            runs["lmplz -S 4G, to ARPA"] = kept(self.work, "lmplz", run, *peer)
-        arpa.unlink(missing_ok=True)
-        rows = [
-            [name, figure(cost["seconds"]), figure(cost["megabytes"], 0)]
-            for name, cost in runs.items()
-        ]
-        print_table(["order 5", "seconds", "peak MB"], rows)
 
     def softmax(self) -> None:
         """Equal minutes with a vocabulary of 100,000."""
@@ -180,13 +155,12 @@ class Bench:
         print_table(["tokens", "model", "validation", "test", "per word", "bits per byte"], rows)
 
 
-PARTS = ("small", "paper", "ngram", "softmax", "grid", "recipe")
+PARTS = ("small", "paper", "softmax", "grid", "recipe")
 
 if __name__ == "__main__":
     options = parser(__doc__)
     options.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    options.add_argument("--lmplz", default=shutil.which("lmplz"), help="KenLM's trainer")
     arguments = options.parse_args()
-    bench = Bench(arguments.data, arguments.work, arguments.lmplz)
+    bench = Bench(arguments.data, arguments.work)
     for part in arguments.parts:
         getattr(bench, part)()

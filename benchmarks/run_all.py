@@ -39,6 +39,7 @@ TIMES = [
     "nbow_speed",
     "autocomplete",
     "junk",
+    "ngram_models",
 ]
 
 
