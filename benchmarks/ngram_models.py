@@ -80,7 +80,9 @@ class NgramBench(Bench):
 
     def _train(self, text: Path, output: Path, *options: object) -> Any:
         self.arpa.unlink(missing_ok=True)  # Removing the last file is no part of the time.
-        return run(*OWNWORDS, "lm", "train", text, "-o", output, *NGRAM, "--quiet", "--json", *options)
+        return run(
+            *OWNWORDS, "lm", "train", text, "-o", output, *NGRAM, "--quiet", "--json", *options
+        )
 
     def _train_with_lmplz(self, text: Path, *options: object) -> Any:
         self.arpa.unlink(missing_ok=True)

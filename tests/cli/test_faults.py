@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 import ownwords
@@ -102,6 +103,19 @@ def test_a_full_disk_leaves_the_old_output(cli, tmp_path, line):
         done = cli(*writing_to(tmp_path, line))
     assert done.status == 2 and "Free some space" in done.err
     assert contents(tmp_path) == before
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("room", [400, 100_000])
+def test_a_full_disk_under_spilled_ngrams_leaves_nothing(cli, tmp_path, monkeypatch, room):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    line = "lm train d.csv --method ngram --memory 0.0001 -o lm"
+    descriptors = psutil.Process().num_fds()
+    with room_for(room):
+        done = cli(*writing_to(tmp_path, line))
+    assert done.status == 2 and f"Cannot write a temporary file in {tmp_path}" in done.err
+    assert "TMPDIR" in done.err and not contents(tmp_path)
+    assert psutil.Process().num_fds() <= descriptors  # A nameless file holds its space while open.
 
 
 def test_with_room_for_the_model_but_not_its_report_both_stay(cli, tmp_path):

@@ -11,11 +11,14 @@ from ownwords.runtime.errors import InputError
 _ON_DISK = "/var/tmp"  # Many systems keep /tmp in memory, and never this folder.
 
 
+def _folder() -> str:
+    is_default = tempfile.gettempdir() == "/tmp" and not os.environ.get("TMPDIR")
+    return _ON_DISK if is_default and os.access(_ON_DISK, os.W_OK) else tempfile.gettempdir()
+
+
 def open_scratch() -> IO[bytes]:
     """Open a nameless file on disk. The system removes it, even if the process is killed."""
-    is_default = tempfile.gettempdir() == "/tmp" and not os.environ.get("TMPDIR")
-    folder = _ON_DISK if is_default and os.access(_ON_DISK, os.W_OK) else None
-    return tempfile.TemporaryFile(dir=folder)
+    return tempfile.TemporaryFile(dir=_folder())
 
 
 @contextmanager
@@ -24,9 +27,10 @@ def scratch_space() -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        place = "" if tempfile.tempdir is None else f" in {_folder()}"  # None: no folder is usable.
         raise InputError(
-            f"Cannot write a temporary file: {error.strerror or error}. Free some space, or name "
-            "another folder in the environment variable TMPDIR."
+            f"Cannot write a temporary file{place}: {error.strerror or error}. Free some space, or "
+            "name another folder in the environment variable TMPDIR."
         ) from error
 
 
