@@ -32,7 +32,8 @@ _STREAM_MEMORY = 16 << 20  # Bytes, beyond which a stream goes to disk.
 
 def read_words(texts: Iterable[str], tokenizer: Tokenizer, workers: Workers = SERIAL) -> Corpus:
     """Tokenise texts. Under BPE too, the corpus holds whole words, which a lexicon cuts up."""
-    return Corpus.build(texts, Tokenizer() if tokenizer.name == "bpe" else tokenizer, workers)
+    whole_words = Tokenizer() if tokenizer.name == "bpe" else tokenizer
+    return Corpus.build(texts, whole_words, workers, _STREAM_MEMORY)
 
 
 # Released pickles name `Frequencies` and `Lexicon` in this module, and restore their attributes by

@@ -9,16 +9,24 @@ _U = np.uint64  # An unsigned index spares the test for a negative one.
 
 
 @kernel
-def counting_sort(rows: Ints, bucket_of: Ints, ends: Ints, out: Ints) -> None:
-    """Sort stably by bucket_of[first column]. `ends` comes as zeros, and gets each bucket's end."""
+def counting_sort(rows: Ints, bucket_of: Ints, ends: Ints, places: Ints, out: Ints) -> None:
+    """Sort stably by bucket_of[first column]. `ends` comes as zeros, and gets each bucket's end.
+
+    `places` is scratch space for a number a row. Each step has a loop of its own, because a load
+    may have to wait until the addresses of all earlier stores are known.
+    """
     for row in range(len(rows)):
-        ends[_U(bucket_of[_U(rows[row, 0])])] += 1
+        places[row] = bucket_of[_U(rows[row, 0])]
+    for row in range(len(rows)):
+        ends[_U(places[row])] += 1
     total = 0
     for bucket in range(len(ends)):
         ends[bucket], total = total, total + ends[bucket]
     for row in range(len(rows)):
-        bucket = _U(bucket_of[_U(rows[row, 0])])
-        place = _U(ends[bucket])
-        ends[bucket] += 1
+        bucket = _U(places[row])
+        place = ends[bucket]
+        ends[bucket], places[row] = place + 1, place
+    for row in range(len(rows)):
+        place = _U(places[row])
         for column in range(rows.shape[1]):
             out[place, column] = rows[row, column]

@@ -59,11 +59,10 @@ class Shuffle:
         with self._lock:
             start = self.size
             self.size += len(rows)
-        bounds = np.zeros(len(self._shards) + 1, np.int32)
         with self.store.filling(start, start + len(rows)) as out:
-            _shuffle.counting_sort(rows, self._shards.shard_of, bounds[1:], out)
+            ends = _sort(rows, self._shards.shard_of, len(self._shards), out)
         with self._lock:
-            self._sent[sender].append(bounds + start)
+            self._sent[sender].append(np.insert(ends, 0, 0) + start)
 
     @cached_property
     def _bounds(self) -> Ints:
@@ -90,5 +89,12 @@ class Shuffle:
         if tokens == 1:
             return rows
         out = np.empty_like(rows)
-        _shuffle.counting_sort(rows, self._shards.place_of, np.zeros(tokens, np.int32), out)
+        _sort(rows, self._shards.place_of, tokens, out)
         return out
+
+
+def _sort(rows: Ints, bucket_of: Ints, buckets: int, out: Ints) -> Ints:
+    """Sort stably by the bucket of each row's token. Return where each bucket ends."""
+    ends = np.zeros(buckets, np.int32)
+    _shuffle.counting_sort(rows, bucket_of, ends, np.empty(len(rows), np.int32), out)
+    return ends
