@@ -6,9 +6,10 @@ KenLM's rows need its programs `lmplz` and `build_binary` on the PATH, and its P
 import shutil
 import sys
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from importlib.util import find_spec
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -156,21 +157,22 @@ class NgramBench(Bench):
             rows.append([counts, *sizes, f"{found['gap']:.1e}"])
         print_table(["`--prune`", "Ours", "KenLM's", "In both", "Largest gap, log10"], rows)
 
-    def _tenfold(self) -> Iterator[str]:
-        """Yield the text, then nine shuffles of its words: few of their n-grams are repeats."""
-        yield from self.articles()
-        random = np.random.default_rng(0)
-        for _ in range(9):
-            for article in self.articles():
-                yield " ".join(random.permutation(np.array(article.split(" "), object)))
+    def _copies(self, copies: int) -> Iterator[str]:
+        """Copy a third of the text. Each copy swaps every word for another, for new n-grams."""
+        articles = [article.split(" ") for article in islice(self.articles(), 0, None, 3)]
+        words = [word for word, _ in Counter(chain.from_iterable(articles)).most_common()]
+        for shift in range(copies):
+            swapped = dict(zip(words, words[shift:] + words[:shift], strict=True))
+            yield from (" ".join(map(swapped.get, article)) for article in articles)
 
     def scale(self) -> None:
-        """Ten times the text, with the same vocabulary. It needs 20 GB of disk."""
+        """Ten times the tokens and n-grams, with the same vocabulary."""
         runs = {}
-        for text in self.wikipedia(), self.lines("ngram tenfold", self._tenfold()):
-            cost = self._to_folder(f"ngram scale {text.stem}", text, "--memory", 0.5)
+        for copies in (1, 10):
+            text = self.lines(f"ngram copies {copies}", self._copies(copies))
+            cost = self._to_folder(f"ngram scale {copies}", text, "--memory", 0.2)
             runs[f"{cost['tokens']:,} tokens, {cost['parameters']:,} n-grams"] = cost
-        print_costs("`--memory 0.5`, to a folder", runs)
+        print_costs("`--memory 0.2`, to a folder", runs)
 
     def _half_models(self) -> tuple[Path, Path]:
         """Return a model of every other article, as our folder and as KenLM's hash tables."""
