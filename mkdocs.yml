@@ -4,6 +4,7 @@ theme:
   name: material
   font: false
   features: [navigation.tabs, navigation.sections, content.code.copy]
+extra_css: [site.css]
 markdown_extensions:
   - tables
   - pymdownx.superfences
@@ -40,8 +41,8 @@ nav:
       - how-to/migrating.md
   - Reference:
       - reference/commands.md
-      - reference/python.md
-      - reference/http.md
+      - Python API: reference/python.md
+      - HTTP API: reference/http.md
       - reference/files.md
       - reference/labels.md
       - reference/vector-files.md
