@@ -115,20 +115,26 @@ UNSEEN = ["imdb", "dbpedia14", "tweet_emotion", "clinc150"]
 
 
 def shares(model: LanguageModel, good: list[str], foreign: list[str], **options: Any) -> Any:
-    """Return the share of each kind of text that is flagged, and of each maker's."""
+    """Return the share of each kind of text that is flagged, by `--junk` and by its bits alone."""
     draw = random.Random(1)
     sources = [line for line in good if len(pieces(line)[0]) >= 5][:JUNK_LINES]
     texts = {"good": good, "other language": foreign[:JUNK_LINES]}
     for makers in MAKERS.values():
         texts |= {make.__name__: [make(line, draw) for line in sources] for make in makers}
     every = [line for lines in texts.values() for line in lines]
-    reasons = model.score_lines(every, junk=True, **options)["junk"]
+    columns = model.score_lines(every, junk=True, **options)
     ends = np.cumsum([len(lines) for lines in texts.values()])
-    parts = zip(texts, np.split(reasons != "", ends[:-1]), strict=True)
-    found = {name: float(flagged.mean()) for name, flagged in parts}
-    for kind, makers in MAKERS.items():
-        found[kind] = float(np.mean([found[make.__name__] for make in makers]))
-    return found
+
+    def by_kind(flagged: np.ndarray) -> dict[str, float]:
+        parts = zip(texts, np.split(flagged, ends[:-1]), strict=True)
+        found = {name: float(part.mean()) for name, part in parts}
+        for kind, makers in MAKERS.items():
+            found[kind] = float(np.mean([found[make.__name__] for make in makers]))
+        return found
+
+    bits = columns["bits_per_byte"]
+    by_bits = by_kind(bits > np.quantile(bits[: len(good)], 0.95))
+    return {**by_kind(columns["junk"] != ""), "by bits": by_bits}
 
 
 def measure(data: Path, name: str) -> dict[str, Any]:
@@ -154,6 +160,8 @@ def main() -> None:
     found["banking77, ARPA and `--valid`"] = kept(
         given.work, "junk arpa", measure_arpa, given.data, given.work
     )
+    hotels = found["hotel reviews"]
+    found["hotel reviews, by `bits_per_byte` alone"] = {**hotels, **hotels["by bits"]}
     kinds = ["good", *MAKERS, "other language"]
     print_table(
         ["Good text", "Training lines", "Good lines lost", *map(str.capitalize, kinds[1:])],
