@@ -14,6 +14,7 @@ from harness import kept, parser, print_table, read_rows
 from ownwords import LanguageModel
 
 GOOD_LINES, JUNK_LINES, MOST_TRAINING_LINES = 2000, 400, 10_000
+STUB = "showReview("  # What the crawler saved in place of some reviews.
 BLANKS = [" ", " ", "\t", "\u00a0", "\u3000", "\u200b", "\u2060", "\ufeff", " \n"]
 Maker = Callable[[str, random.Random], str]
 
@@ -21,7 +22,7 @@ Maker = Callable[[str, random.Random], str]
 def hotel_reviews(data: Path) -> list[str]:
     """Return the reviews that are not a crawler's stubs, shuffled."""
     rows = read_rows(data / "tripadvisor_hotels" / "all.csv.gz")
-    reviews = sorted({text.strip() for text, _ in rows if "showReview(" not in text})
+    reviews = sorted({text.strip() for text, _ in rows if STUB not in text})
     random.Random(0).shuffle(reviews)
     return reviews
 
@@ -141,7 +142,12 @@ def measure(data: Path, name: str) -> dict[str, Any]:
     train, good = corpus(data, name)
     model = LanguageModel("ngram").fit(train)
     foreign = texts_of(data, "banking77" if name in NOT_ENGLISH else "massive_de", "test")
-    return {"lines": len(train), **shares(model, good, foreign)}
+    found = {"lines": len(train), **shares(model, good, foreign)}
+    if name == "hotel reviews":
+        rows = read_rows(data / "tripadvisor_hotels" / "all.csv.gz")
+        stubs = [text for text, _ in rows if STUB in text]
+        found["stubs"] = float(np.mean(model.score_lines(stubs, junk=True)["junk"] != ""))
+    return found
 
 
 def measure_arpa(data: Path, work: Path) -> dict[str, Any]:
@@ -170,6 +176,7 @@ def main() -> None:
             for name, row in found.items()
         ],
     )
+    print(f"Of the hotel crawl's own stubs, {hotels['stubs']:.1%} are flagged.")
 
 
 if __name__ == "__main__":

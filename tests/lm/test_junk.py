@@ -64,6 +64,14 @@ def test_few_new_good_lines_are_lost_and_shuffled_ones_are_caught(chain, options
     assert found.count("word order") > 0.9 * len(found)
 
 
+def test_copies_of_the_training_lines_do_not_make_the_thresholds_strict(chain):
+    def lines(count, seed):  # Each has a word of its own.
+        return [f"{line} x{seed}y{number}" for number, line in enumerate(chain(count, seed))]
+
+    model = LanguageModel("ngram").fit(lines(1500, 0) * 3)
+    assert sum(map(bool, reasons(model, lines(1000, 1)))) < 80
+
+
 def test_junk_among_the_training_lines_does_not_excuse_junk(reviews):
     spam = [f"buy {number} now " * 9 for number in range(100)]
     model = LanguageModel("ngram").fit(reviews(600) + spam)
@@ -86,8 +94,8 @@ def test_a_model_without_thresholds_says_so_and_takes_good_text(hotels, reviews,
     assert "no junk thresholds" in caplog.text
     assert reasons(model, JUNK, valid=reviews(200, 1)) == list(JUNK.values())
     assert reasons(model, OTHER_JUNK) == [""] * len(OTHER_JUNK)  # The model itself is unchanged.
-    with pytest.raises(InputError, match=r"need 100 lines.* has 20"):
-        reasons(model, JUNK, valid=reviews(20))
+    with pytest.raises(InputError, match=r"need 100 different lines.* has 20"):
+        reasons(model, JUNK, valid=[f"line {number}" for number in range(20)] * 9)
 
 
 def test_the_command_adds_the_column_and_counts_the_reasons(cli, hotels, write, tmp_path):

@@ -1,11 +1,12 @@
 """A random sample of the lines that pass by, in bounded memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from zlib import crc32
 
 import numpy as np
 
 from ownwords.runtime.arrays import offsets_of
+from ownwords.text.vocabulary import to_bytes
 
 LONGEST_LINE = 5000  # Characters that are kept of one line.
 
@@ -25,39 +26,39 @@ def first_lines(lines: Sequence[str], characters: int) -> list[str]:
 
 
 class LineSample:
-    """Keeps each line with one probability, which halves whenever they exceed `characters`.
+    """Keeps the lines whose hash is under a limit, which halves whenever they exceed `characters`.
 
-    The same lines always give the same sample. Blank lines are left out.
+    So all copies of a line are kept or none is, and the same lines always give the same sample.
+    Blank lines are left out.
     """
 
     def __init__(self, characters: int) -> None:
+        self.copies: dict[str, int] = {}  # How often each kept line has passed.
         self._room = characters
-        self._kept: list[str] = []
         self._size = 0
-        self._probability = 1.0
-        self._random = np.random.default_rng(0)
+        self._limit = 1 << 32
 
     def noting(self, lines: Iterable[str]) -> Iterator[str]:
         """Pass on all the lines, and keep some."""
-        remaining = iter(lines)
-        for line in remaining:
-            self._keep(line)
+        for line in lines:
+            short = shortened(line)
+            if _hash(short) < self._limit and short.strip():
+                self._keep(short)
             yield line
-            if self._probability < 1:
-                yield from islice(remaining, self._random.geometric(self._probability) - 1)
 
     def _keep(self, line: str) -> None:
-        if not line or line.isspace():
-            return
-        self._kept.append(shortened(line))
-        self._size += len(self._kept[-1])
+        self.copies[line] = self.copies.get(line, 0) + 1
+        if self.copies[line] == 1:
+            self._size += len(line)
         if self._size > self._room:
-            stays = self._random.random(len(self._kept)) < 0.5
-            self._kept = [self._kept[number] for number in np.flatnonzero(stays).tolist()]
-            self._size = sum(map(len, self._kept))
-            self._probability /= 2
+            self._limit //= 2
+            self.copies = {kept: n for kept, n in self.copies.items() if _hash(kept) < self._limit}
+            self._size = sum(map(len, self.copies))
 
     def lines(self) -> list[str]:
-        """Return the sample in a random order, so that any part of it is a sample too."""
-        order = np.random.default_rng(0).permutation(len(self._kept))
-        return [self._kept[number] for number in order.tolist()]
+        """Return each kept line once, in a random order, so that any part is a sample too."""
+        return sorted(self.copies, key=_hash)
+
+
+def _hash(line: str) -> int:
+    return crc32(to_bytes(line))

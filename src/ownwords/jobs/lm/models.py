@@ -69,8 +69,9 @@ def open_with_good_text(source: ModelSource, opening: LmOpening) -> Model:
         model.junk = thresholds  # The model is a view, which nobody else has.
     elif not choose_weight:
         raise InputError(
-            f"Junk thresholds need {LEAST_GOOD_LINES} lines of good text, and {option('valid')} "
-            f"has {len(lines):,}. Give more, with little padding or repetition."
+            f"Junk thresholds need {LEAST_GOOD_LINES} different lines of good text, and "
+            f"{option('valid')} has {len(lines):,}. Give more, with little padding or "
+            "repetition."
         )
     if model.folds and model.writing is None:
         model.writing = learn_writing(lines)

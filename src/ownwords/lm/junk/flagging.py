@@ -1,6 +1,6 @@
 """Set a model's junk thresholds on good text, and flag the texts that exceed them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import log2
 
 import numpy as np
@@ -56,11 +56,12 @@ def enough_lines(lines: Sequence[str]) -> list[str]:
 
 
 def learn_thresholds(
-    model: Model, good: Sequence[str], *, counted: bool = False
+    model: Model, good: Sequence[str], *, counted: Mapping[str, int] | None = None
 ) -> JunkThresholds | None:
     """Set thresholds on lines that the model did not learn from; None if there are too few.
 
-    `counted` says that the model's word frequencies include these lines all the same.
+    If the model's word frequencies include these lines all the same, `counted` says how often.
+    A line that it lacks was counted once.
     """
     if len(good) < LEAST_GOOD_LINES:
         return None
@@ -71,18 +72,23 @@ def learn_thresholds(
         title="Setting junk thresholds",
         slowness=model.slowness,
     )
-    parts = [scored for _, scored in batches]
+    scored_batches = list(batches)
+    parts = [scored for _, scored in scored_batches]
     own_frequencies = None
     frequencies = model.frequencies
     if frequencies is None:
         frequencies = own_frequencies = _count_words(parts)
-        counted = True
+        counted = {}
     baseline = WordBaseline(
         frequencies=frequencies,
         line_end_bits=log2(sum(len(part.tokens.words) for part in parts) / len(good) + 1),
         is_vocabulary=own_frequencies is None and model.unit == "word",
     )
-    words = WordMeasures(*np.hstack([word_measures(p, baseline, counted=counted) for p in parts]))
+    by_batch = []
+    for texts, scored in scored_batches:
+        copies = None if counted is None else np.array([counted.get(text, 1) for text in texts])
+        by_batch.append(word_measures(scored, baseline, copies))
+    words = WordMeasures(*np.hstack(by_batch))
     usual_gain = max(float(np.median(words.gain / words.compared)), 0)
     surface = np.hstack([surface_measures(part) for part in parts])
     measures = np.vstack([surface, words.rarity, words.disorder(usual_gain)])

@@ -68,18 +68,19 @@ class WordMeasures(NamedTuple):
 
 
 def word_measures(
-    scored: ScoredTexts, baseline: WordBaseline, *, counted: bool = False
+    scored: ScoredTexts, baseline: WordBaseline, copies: Ints | None = None
 ) -> WordMeasures:
     """Measure how rare each text's words are, and how much likelier their order makes them.
 
-    If the baseline has `counted` these very texts, each is measured as if it had been left out.
+    If the baseline has counted these very texts, give how many `copies` of each. A text is then
+    measured as if all its copies had been left out.
     """
     tokens = scored.tokens
     is_line_end = tokens.owners < 0
     opens_word = ~is_line_end & (np.diff(tokens.owners, prepend=-1) != 0)
-    counts = _counts(scored, baseline.frequencies, opens_word, counted)
+    counts = _counts(scored, baseline.frequencies, opens_word, copies)
     is_known = counts > 0
-    if counted and baseline.is_vocabulary:  # A word of this text alone would have been <unk>.
+    if copies is not None and baseline.is_vocabulary:  # This text's own words would be <unk>.
         tokens = replace(tokens, unknown=tokens.unknown | ~(is_known | is_line_end))
 
     model_bits = tokens.losses / log(2)
@@ -97,17 +98,17 @@ def word_measures(
 
 
 def _counts(
-    scored: ScoredTexts, frequencies: Frequencies, opens_word: Array, counted: bool
+    scored: ScoredTexts, frequencies: Frequencies, opens_word: Array, copies: Ints | None
 ) -> Ints:
     """Return for each token how often good text has its word; 0 for the end of a line."""
     tokens = scored.tokens
     counts = frequencies.of(tokens.vocabulary)[tokens.words]  # For each running word.
-    if counted:
+    if copies is not None:
         places = tokens.owners[opens_word]
         texts = np.repeat(np.arange(len(scored.token_counts)), scored.token_counts)[opens_word]
         in_text = texts * len(tokens.vocabulary) + tokens.words[places]
         _, which, own = np.unique(in_text, return_inverse=True, return_counts=True)
-        counts[places] -= own[which]
+        counts[places] -= own[which] * copies[texts]
     return np.r_[counts, 0][tokens.owners]
 
 

@@ -66,7 +66,8 @@ class EverydayLearner:
         equipped.junk = learn_thresholds(model, enough_lines(self._valid.lines()))
         if equipped.junk is None and self._trainer.validates:
             held_out = enough_lines(self._held_out_end(text))
-            equipped.junk = learn_thresholds(model, held_out, counted=text.init is None)
+            counted = self._training.copies if text.init is None else None
+            equipped.junk = learn_thresholds(model, held_out, counted=counted)
         elif equipped.junk is None:
             equipped.junk = self._by_stand_in(model, lines, options, run)
         return equipped
@@ -83,9 +84,9 @@ class EverydayLearner:
 
         It knows less about word order, which makes that threshold a little lenient.
         """
-        held_out = enough_lines(lines[: max(int(_HELD_SHARE * len(lines)), LEAST_GOOD_LINES)])
         if len(lines) < 3 * LEAST_GOOD_LINES:
             return None
+        held_out = enough_lines(lines[: max(int(_HELD_SHARE * len(lines)), LEAST_GOOD_LINES)])
         others = first_lines(lines[len(held_out) :], _STAND_IN_CHARACTERS)
         lexicon = model.lexicon
         with listening(None), _without_remarks():
@@ -93,7 +94,7 @@ class EverydayLearner:
             text = TrainingText(lexicon=lexicon, stream=stream, size=len(stream))
             shape = LanguageModelOptions(order=options.order, prune=options.prune)
             stand_in = self._trainer.train(text, shape, run)
-            return learn_thresholds(stand_in.model, held_out, counted=True)
+            return learn_thresholds(stand_in.model, held_out, counted=self._training.copies)
 
 
 @contextmanager
