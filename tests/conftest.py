@@ -2,6 +2,7 @@ import csv
 import gc
 import os
 import shutil
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
@@ -115,7 +116,8 @@ def gensim():
 def topical():
     """Make texts that mix filler with words of their topic, which start with its name."""
 
-    def make(count, topics=("art", "law", "sea"), seed=0, words=40, share=0.4, length=20, p=None):
+    @cache
+    def draw(count, topics, seed, words, share, length, p):
         random = np.random.default_rng(seed)
         labels = [topics[i] for i in random.choice(len(topics), count, p=p)]
         texts = [
@@ -128,6 +130,11 @@ def topical():
             for label in labels
         ]
         return texts, labels
+
+    def make(count, topics=("art", "law", "sea"), seed=0, words=40, share=0.4, length=20, p=None):
+        p = None if p is None else tuple(p)
+        texts, labels = draw(count, tuple(topics), seed, words, share, length, p)
+        return list(texts), list(labels)
 
     return make
 
