@@ -15,6 +15,9 @@ logger = logging.getLogger(__name__)
 OnGuess = Callable[[str], None]
 
 _ASCII = bytes(range(128))
+# Bytes decoded at once. A decoder asks for too much memory and hands back the end of it. With
+# large steps the holes that this leaves make the process grow, by 10 MB for 100 MB of text.
+_STEP = 1 << 14
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),  # Before UTF-16, whose mark it starts with.
     (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -114,9 +117,11 @@ def _decode_as(
     decoder = codecs.getincrementaldecoder(encoding)(errors)
     try:
         for chunk in chain(chunks, [b""]):
-            piece = decoder.decode(chunk, final=not chunk)
-            line += piece.count("\n")
-            yield piece
+            parts = []
+            for start in range(0, max(len(chunk), 1), _STEP):
+                parts.append(decoder.decode(chunk[start : start + _STEP], final=not chunk))
+                line += parts[-1].count("\n")
+            yield "".join(parts)
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += error.object[: error.start].decode(encoding, "replace").count("\n")
