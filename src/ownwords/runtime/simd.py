@@ -66,6 +66,15 @@ def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
     )
 
 
+def _in_every_lane(builder: Any, number: Any) -> Any:
+    one = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), number, _I32(0))
+    return _shuffle(builder, one, one, [0] * LANES)
+
+
+def _is_floats(array: Any, writing: bool = False) -> bool:
+    return array.dtype == types.float32 and array.layout == "C" and (array.mutable or not writing)
+
+
 @_primitive
 def load(_: Any, array: Any, position: Any) -> Any:
     """Read LANES numbers from a float32 or int8 array."""
@@ -86,7 +95,7 @@ def store(_: Any, array: Any, position: Any, value: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, array, args, _VECTOR), align=1)
 
-    usable = array.dtype == types.float32 and array.layout == "C" and array.mutable
+    usable = _is_floats(array, writing=True)
     return (types.void(array, types.intp, _vector), build) if usable else None
 
 
@@ -122,12 +131,29 @@ prefetch, claim = _prefetcher(False), _prefetcher(True)
 @_primitive
 def splat(_: Any, value: Any) -> Any:
     """Return a vector with this number in every lane."""
+    return _vector(types.float32), lambda _, builder, __, args: _in_every_lane(builder, args[0])
+
+
+@_primitive
+def splat_at(_: Any, array: Any, position: Any) -> Any:
+    """Return a vector with one number of a float32 array in every lane."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        one = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), args[0], _I32(0))
-        return _shuffle(builder, one, one, [0] * LANES)
+        number = builder.load(_address(context, builder, array, args, ir.FloatType()))
+        return _in_every_lane(builder, number)
 
-    return _vector(types.float32), build
+    return (_vector(array, types.intp), build) if _is_floats(array) else None
+
+
+@_primitive
+def if_positive(_: Any, test: Any, value: Any, otherwise: Any) -> Any:
+    """Return `value` in the lanes where `test` is above zero, and `otherwise` in the rest."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        positive = builder.fcmp_ordered(">", args[0], ir.Constant(_VECTOR, None))
+        return builder.select(positive, args[1], args[2])
+
+    return _vector(_vector, _vector, _vector), build
 
 
 @_primitive
@@ -171,6 +197,70 @@ def store_totals(_: Any, array: Any, position: Any, values: Any) -> Any:
     return types.void(array, types.intp, values), build
 
 
+def _vectors_at(context: Any, builder: Any, kind: Any, args: Any, count: int) -> list[Any]:
+    """Return the addresses of `count` vectors that follow one another."""
+    first = _address(context, builder, kind, args, _VECTOR)
+    return [builder.gep(first, [_I32(k)]) for k in range(count)]
+
+
+# A row is a tuple of vectors, and stays in registers as far as there are enough of them.
+@_primitive
+def zero_row(_: Any, columns: Any) -> Any:
+    """Return one vector of zeros for each item of the tuple `columns`."""
+    row = types.UniTuple(_vector, len(columns))
+    return row(columns), lambda context, *_: context.get_constant_null(row)
+
+
+@_primitive
+def load_row(_: Any, array: Any, position: Any, columns: Any) -> Any:
+    """Read one vector for each item of the tuple `columns`."""
+    row = types.UniTuple(_vector, len(columns))
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        places = _vectors_at(context, builder, array, args, len(row))
+        return cgutils.pack_array(builder, [builder.load(place, align=1) for place in places])
+
+    return (row(array, types.intp, columns), build) if _is_floats(array) else None
+
+
+@_primitive
+def plus_row(_: Any, array: Any, position: Any, factor: Any, row: Any) -> Any:
+    """Return `row` plus `factor` times the row that is stored at this position."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        places = _vectors_at(context, builder, array, args, len(row))
+        sums = [
+            _call(builder, "fmuladd", [args[2], builder.load(place, align=1), vector])
+            for place, vector in zip(places, cgutils.unpack_tuple(builder, args[3]), strict=True)
+        ]
+        return cgutils.pack_array(builder, sums)
+
+    return (row(array, types.intp, _vector, row), build) if _is_floats(array) else None
+
+
+def _row_writer(adding: bool) -> Any:
+    @_primitive
+    def write(_: Any, array: Any, position: Any, factor: Any, row: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            places = _vectors_at(context, builder, array, args, len(row))
+            for place, vector in zip(places, cgutils.unpack_tuple(builder, args[3]), strict=True):
+                if adding:
+                    stored = builder.load(place, align=1)
+                    value = _call(builder, "fmuladd", [args[2], vector, stored])
+                else:
+                    value = builder.fmul(args[2], vector)
+                builder.store(value, place, align=1)
+
+        signature = types.void(array, types.intp, _vector, row)
+        return (signature, build) if _is_floats(array, writing=True) else None
+
+    return write
+
+
+# Write `factor` times a row at a position, or add it to what is there.
+store_row, add_row = _row_writer(False), _row_writer(True)
+
+
 def _unary(emit: Callable[..., Any]) -> Any:
     @_primitive
     def apply(_: Any, a: Any) -> Any:
@@ -200,7 +290,6 @@ larger = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", 
 smaller = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 root = _unary(lambda builder, a: _call(builder, "sqrt", [a]))
 _INTEGERS = ir.VectorType(_I32, LANES)
-_bits = _unary(lambda builder, a: builder.sitofp(builder.bitcast(a, _INTEGERS), _VECTOR))
 _from_bits = _unary(lambda builder, a: builder.bitcast(builder.fptosi(a, _INTEGERS), _VECTOR))
 
 
@@ -224,13 +313,10 @@ def exp(x: Any) -> Any:
 
 
 @inline
-def log(x: Any) -> Any:
-    """Return the natural logarithm of a positive x, to within 1e-5."""
-    n = _nearest(fma(_bits(x), splat(2.0**-23), splat(-127.0)))
-    power = _power_of_two(n)
-    s = (x - power) / (x + power)
-    series = fma(fma(s * s, splat(0.4), splat(2 / 3)), s * s, splat(2.0))
-    return fma(series, s, n * splat(0.693147181))
+def log1p(x: Any) -> Any:
+    """Return log(1 + x) to within 1e-4, for x from 0 to 1."""
+    series = fma(fma(x, splat(-0.05875), splat(0.22568)), x, splat(-0.4713))
+    return fma(series, x, splat(0.99745)) * x
 
 
 @inline

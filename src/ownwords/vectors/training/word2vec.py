@@ -12,13 +12,16 @@ from ownwords.runtime.progress import task
 from ownwords.runtime.simd import LANES
 from ownwords.runtime.trainer import Epoch
 from ownwords.vectors.training import _word2vec
-from ownwords.vectors.training._word2vec import AHEAD, BLOCK, DOCUMENT_SAMPLE, SLOT
+from ownwords.vectors.training._sampling import survivors
+from ownwords.vectors.training._word2vec import AHEAD, BLOCK, DOCUMENT_SAMPLE, EXTRA_ROWS
 from ownwords.vectors.training.epochs import StepResult, run_epochs
 from ownwords.vectors.training.noise import Noise
 from ownwords.vectors.training.preparation import CHUNK, VectorTraining
 from ownwords.vectors.training.trainer import LearnedRows, VectorTrainer
 
 START_LENGTH = 2.5  # Starting vectors are trained at about the length that word2vec's own reach.
+NOISE_LAG = 16  # Centre words between two uses of a noise word: more than a usual window.
+COMMON_WORDS, COMMON_SPACING = 4096, 4  # During a sweep, their outputs lie this many rows apart.
 
 
 class Composition(NamedTuple):
@@ -35,7 +38,7 @@ def survival_probabilities(counts: Ints, sample: float) -> Floats:
 
 
 class NegativeSampling:
-    """Trains `embeddings` in place, in one of the kernel's three modes."""
+    """Trains `embeddings` in place, in one of three modes."""
 
     def __init__(
         self,
@@ -52,8 +55,9 @@ class NegativeSampling:
         self.embeddings = embeddings
         self.outputs = aligned_zeros(len(training.words), embeddings.shape[1])
         self.composition = composition or Composition(np.zeros(0, np.int64), np.zeros(0, np.int32))
+        self.output_rows = np.arange(len(training.words), dtype=np.int32)  # Each word's.
         self.noise_weights = training.counts**noise_power
-        self.signs = _word2vec.sign_patterns()
+        self.signs = _word2vec.sign_patterns(2 * settings.window)
         self.tokens = len(training.corpus.tokens)
         # A word without a row has -1 in `row_of`, which picks the 0 at the end.
         by_row = np.append(survival_probabilities(training.counts, settings.sample), np.float32(0))
@@ -92,12 +96,25 @@ class NegativeSampling:
         seeds = random.integers(2**61, size=len(starts)).tolist()
         # A share must have many words and many turns, or its noise would be lopsided.
         shares = max(1, min(workers.count, len(self.outputs) // 1000, len(starts) // 16))
-        draws = min(self.chunk, self.tokens) * self.training.settings.negatives
-        noise = Noise(self.noise_weights, draws, shares, random)
-        return workers.map(
+        self._swap_common_outputs()
+        noise = Noise(self.noise_weights, shares, random)
+        yield from workers.map(
             lambda i: self.step(int(starts[i]), (rates[i], rates[i + 1]), seeds[i], moving, noise),
             range(len(starts)),
         )
+        self._swap_common_outputs()
+
+    def _swap_common_outputs(self) -> None:
+        """Move the commonest words' outputs in among those of rarer words, or back again.
+
+        A core that reads one row fetches the start of the next as well. Were that a common word's,
+        it would keep taking the row away from another core that is writing to it.
+        """
+        count = min(COMMON_WORDS, len(self.outputs) // (COMMON_SPACING + 1))
+        here = np.arange(count)
+        there = len(self.outputs) - COMMON_SPACING * (count - here)
+        for array in (self.outputs, self.output_rows, self.noise_weights):
+            array[here], array[there] = array[there], array[here]
 
     def step(
         self, start: int, rates: tuple[float, float], seed: int, moving: Array, noise: Noise
@@ -108,36 +125,40 @@ class NegativeSampling:
         ids, bounds = training.corpus.stretch(start, start + self.chunk)
         words = np.empty(len(ids), np.int32)
         ends = np.zeros(len(bounds), np.int64)
-        count = _word2vec.survivors(ids, bounds, training.row_of, self.survival, seed, words, ends)
+        count = survivors(ids, bounds, training.row_of, self.survival, seed, words, ends)
         if not count:
             return StepResult(work=len(ids), loss=0.0, examples=0)
-        blocks = np.zeros((count * (negatives // BLOCK + 1) + AHEAD, BLOCK + 1), np.int32)
-        _word2vec.fill_blocks(words[:count], noise.draw(seed), negatives, blocks)
-        ring_rows = (1 << (2 * window).bit_length()) + 2
+        blocks_each = negatives // BLOCK + 1
+        drawn = noise.draw((count + (BLOCK - 1) * NOISE_LAG) * blocks_each, seed + (2 << 32))
+        blocks = np.zeros((count * blocks_each + AHEAD, BLOCK + 1), np.int32)
+        centres = self.output_rows.take(words[:count])
+        _word2vec.fill_blocks(centres, drawn, negatives, NOISE_LAG, blocks)
+        ring_rows = (1 << (2 * window).bit_length()) + EXTRA_ROWS
         simd_vectors = ceil(settings.dim / LANES)  # In one row.
-        loss, examples = _word2vec.train(
-            mode=self.mode,
+        if self.mode == _word2vec.SKIPGRAM:
+            starts, parts = self.composition
+            squares = np.zeros(ring_rows, np.float32)
+            train = partial(_word2vec.train_pairs, starts=starts, parts=parts, squares=squares)
+        else:
+            sample = np.zeros(DOCUMENT_SAMPLE, np.int32)
+            train = partial(_word2vec.train_means, keep=float(settings.keep), sample=sample)
+        loss, examples = train(
             words=words[:count],
             ends=ends,
             blocks=blocks,
             window=window,
             columns=(0,) * simd_vectors,
-            keep=settings.keep,
             rates=rates,
             seed=seed + (1 << 32),
             embeddings=self.embeddings,
             outputs=self.outputs,
-            starts=self.composition.starts,
-            parts=self.composition.parts,
             moving=moving,
             signs=self.signs,
             # The rest is room for the kernel to work in.
             ring=aligned_zeros(ring_rows, simd_vectors * LANES),
             before=aligned_zeros(ring_rows, simd_vectors * LANES),
-            context=np.zeros(2 * window + 3, np.int64),
-            scores=np.zeros((2 * window, SLOT), np.float32),
-            sample=np.zeros(DOCUMENT_SAMPLE, np.int32),
-            squares=np.zeros(ring_rows, np.float32),
+            context=np.zeros(2 * window + 1, np.int64),
+            scores=aligned_zeros(1, (2 * window + blocks_each) * BLOCK + max(8, LANES)),
         )
         return StepResult(work=len(ids), loss=loss, examples=examples)
 
