@@ -89,6 +89,7 @@ def test_the_stated_body_size_is_the_limit(client):
     assert client.send("POST", "/predict", body).status == 200
     assert client.send("POST", "/predict", iter([body])).status == 200  # In chunks.
     assert client.send("POST", "/predict", iter([body, b" "])).status == 413
+    assert client.send("POST", "/predict", body * 5, {"Connection": "close"}).status == 413
     # The refusal does not wait for the body, which here never comes.
     assert client.send("POST", "/predict", None, {"Content-Length": limit + 1}).status == 413
 

@@ -1,8 +1,10 @@
 """What a request must pass before any route sees it. The guards know nothing of models."""
 
+import asyncio
 import ipaddress
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from functools import lru_cache
 from hmac import compare_digest
 from urllib.parse import urlsplit
@@ -14,6 +16,7 @@ from ownwords.server.errors import RequestError
 
 KEY_VARIABLE = "OWNWORDS_API_KEY"
 _READING = "GET", "HEAD"
+_LINGER_SECONDS = 5
 
 
 def key_from_environment() -> str | None:
@@ -64,8 +67,14 @@ class Guards:
             if self._key is not None and not is_open:
                 _check_key(headers.get(b"authorization", b""), self._key)
             self._check_size(int(headers.get(b"content-length", 0)))
-            if b"transfer-encoding" in headers:
-                receive = self._counting(receive)
+        except RequestError as error:
+            if headers.get(b"connection", b"").lower() == b"close":
+                await _discard_body(receive)
+            await error.response(scope["path"])(scope, receive, send)
+            return
+        if b"transfer-encoding" in headers:
+            receive = self._counting(receive)
+        try:
             await self._app(scope, receive, send)
         except RequestError as error:
             await error.response(scope["path"])(scope, receive, send)
@@ -102,6 +111,14 @@ class Guards:
             return message
 
         return counted
+
+
+async def _discard_body(receive: Receive) -> None:
+    """Were the connection closed while the client still sends, it would see a reset, not why."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LINGER_SECONDS):
+            while (await receive()).get("more_body"):
+                pass
 
 
 def _check_key(authorization: bytes, key: bytes) -> None:
