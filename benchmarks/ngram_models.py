@@ -68,6 +68,7 @@ class NgramBench(Bench):
         text = self.lines("ngram warm", islice(self.sentences(0), 1000))
         model = LanguageModel("ngram", tokenizer="whitespace").fit(text.read_text().splitlines())
         model.save(self.arpa)
+        model.score_lines(["the"])
         LanguageModel.load(self.arpa).log10_probability("the")
 
     def articles(self) -> Iterator[str]:

@@ -92,7 +92,9 @@ class EverydayLearner:
         with listening(None), _without_remarks():
             stream = lexicon.stream(read_words(others, lexicon.tokenizer))
             text = TrainingText(lexicon=lexicon, stream=stream, size=len(stream))
-            shape = LanguageModelOptions(order=options.order, prune=options.prune)
+            shape = LanguageModelOptions(
+                order=options.order, prune=options.prune, memory=options.memory
+            )
             stand_in = self._trainer.train(text, shape, run)
             return learn_thresholds(stand_in.model, held_out, counted=self._training.copies)
 

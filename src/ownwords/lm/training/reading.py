@@ -17,6 +17,7 @@ from ownwords.lm.training.text import TrainingText
 from ownwords.lm.training.trainer import LanguageTrainer
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
+from ownwords.runtime.options import listed
 from ownwords.runtime.threads import Workers
 from ownwords.storage.spool import Spool
 from ownwords.text.corpus import Corpus
@@ -90,6 +91,10 @@ def read_training_text(
         deque(leaks.noting_evaluation(inputs.test), maxlen=0)
     if not len(corpus.tokens):
         raise InputError("The texts contain no words. Check that the right column was chosen.")
+    if corpus.counts.max() <= min(listed(options.prune), default=0):
+        raise InputError(
+            f"The first count of {option('prune')} removes every word. Lower it, or add more text."
+        )
 
     if inputs.init is None:
         default_max_words = None if complete else trainer.max_words

@@ -16,7 +16,6 @@ from ownwords.lm.training.trainer import LanguageTrainer
 from ownwords.runtime.arrays import Floats, Ints
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.memory import usable_memory
-from ownwords.runtime.naming import option
 from ownwords.runtime.options import listed
 from ownwords.runtime.progress import task
 from ownwords.runtime.runs import Run
@@ -51,11 +50,6 @@ class KneserNeyTrainer:
         counts = text.counts()
         if text.stream.read(text.size - 1, text.size)[0] != END:  # The rest is held out.
             counts[END] += 1
-        if thresholds[0] and not (counts[END + 1 :] > thresholds[0]).any():
-            raise InputError(
-                f"The first count of {option('prune')} is {thresholds[0]}, which removes every "
-                "word. Lower it, or add more text."
-            )
 
         with workspace(counts, order, int(memory), run.threads) as space:
             orders = []
