@@ -36,7 +36,7 @@ class Spans(NamedTuple):
     def of(cls, words: Iterable[bytes]) -> Self:
         """Lay the words end to end in a new buffer."""
         parts = list(words)
-        offsets = offsets_of([len(part) for part in parts])
+        offsets = offsets_of(list(map(len, parts)))
         data = np.frombuffer(b"".join([*parts, bytes(SLACK)]), np.uint8)
         return cls(data, offsets[:-1], offsets[1:])
 

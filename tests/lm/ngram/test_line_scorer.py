@@ -49,6 +49,16 @@ def test_threads_and_copies_share_a_model(ngram, chain):
     assert pickle.loads(pickle.dumps(ngram)).log10_probability(lines[0]) == found[0]
 
 
+def test_an_arpa_file_may_lack_a_suffix(tmp_path):
+    (tmp_path / "m.arpa").write_text(
+        "\\data\\\nngram 1=4\nngram 2=1\nngram 3=1\n"
+        "\\1-grams:\n-99 <s> -0.3\n-0.6 </s>\n-0.5 a -0.2\n-2 <unk>\n"
+        "\\2-grams:\n-0.4 <s> a\n\\3-grams:\n-0.15 <s> a a\n\\end\\\n"
+    )
+    found = LanguageModel.load(tmp_path / "m.arpa").log10_probability("a a")
+    assert found == pytest.approx(-0.4 - 0.15 - 0.2 - 0.6)
+
+
 def test_a_list_is_no_line(ngram):
     with pytest.raises(InputError):
         ngram.log10_probability(["w1", "w2"])

@@ -13,7 +13,7 @@ from ownwords.runtime.simd import prefetch
 from ownwords.text import _intern, _scan
 
 WINDOW = 256
-SCRATCH = 5 * (WINDOW + 1)  # The int64s that `score` needs.
+SCRATCH = 6 * (WINDOW + 1)  # The int64s that `score` needs.
 LINE_SCRATCH = 4  # Those that `score_line` needs besides, for each byte, with one for each order.
 _U = np.uint64  # An unsigned index spares the test for a negative one.
 
@@ -52,6 +52,7 @@ def _score_window(
     bounds: Ints,
     log_probabilities: Floats,
     backoffs: Floats,
+    has_suffixes: bool,
     ids: Ints,
     past: Ints,
     scratch: Ints,
@@ -61,9 +62,11 @@ def _score_window(
     # of the window's first token, whose contexts are in `past`.
     room = WINDOW + 1
     places, grams, lows = scratch[:room], scratch[room : 2 * room], scratch[2 * room : 3 * room]
-    sizes, queue = scratch[3 * room : 4 * room], scratch[4 * room :]
+    sizes, queue = scratch[3 * room : 4 * room], scratch[4 * room : 5 * room]
+    # For each token, the longest n-gram found. Until the end, `out` has only back-off weights.
+    longest = scratch[5 * room :]
     for place in range(len(ids)):
-        out[place] = log_probabilities[_U(ids[place])]
+        out[place], longest[place] = 0, ids[place]
         places[place + 1], grams[place + 1] = place + 1, ids[place]
     count = len(ids) + 1
     for order in range(len(past)):
@@ -77,8 +80,8 @@ def _score_window(
         waiting = 0
         for search in range(count):
             gram, place, low, size = _U(grams[search]), _U(places[search]), 0, 0
-            if gram < _U(len(backoffs)):  # Without its sign, -1 is not.
-                out[place] += backoffs[gram]
+            is_hopeless = has_suffixes and out[place] != 0  # It has backed off from a suffix.
+            if gram < _U(len(backoffs)) and not is_hopeless:  # Without its sign, -1 is too high.
                 low = bounds[gram]
                 # Children are sorted, so the token has no more of them before it than its id.
                 size = min(bounds[gram + _U(1)] - low, ids[place] + 1)
@@ -87,23 +90,26 @@ def _score_window(
             waiting += size > 1
         _narrow(words, ids, places, lows, sizes, queue, waiting)
 
-        found = 0
-        for search in range(count):
-            place, low = places[search], lows[search]
+        for search in range(count):  # From here on, a size is 1 if the token was found, or 0.
             is_listed = sizes[search] > 0
-            is_listed &= words[_U(low * is_listed)] == ids[_U(place)]
-            queue[_U(found)], lows[_U(found)] = place, low
-            found += is_listed
-        for match in range(found):
-            prefetch(bounds, lows[match])
-            prefetch(backoffs, lows[match])
-            prefetch(log_probabilities, lows[match])
-        count = 1
-        for match in range(found):
-            place, gram = _U(queue[match]), _U(lows[match])
-            out[place] = log_probabilities[gram]
-            places[_U(count)], grams[_U(count)] = place + _U(1), gram
-            count += ids[place] != 1
+            is_listed &= words[_U(lows[search] * is_listed)] == ids[_U(places[search])]
+            sizes[search], queue[search] = is_listed, places[search]
+            prefetch(bounds, lows[search] * is_listed)
+            prefetch(backoffs, grams[search] * (1 - is_listed))
+        for search in range(count):
+            place, gram = _U(places[search]), _U(grams[search])
+            if sizes[search]:
+                out[place], longest[place] = 0, lows[search]
+            elif gram < _U(len(backoffs)):
+                out[place] += backoffs[gram]
+        searched, count = count, 1
+        for search in range(searched):  # What was found is a context for the next token.
+            places[_U(count)], grams[_U(count)] = queue[search] + 1, lows[search]
+            count += sizes[search] & (ids[_U(queue[search])] != 1)
+    for place in range(len(ids)):
+        prefetch(log_probabilities, longest[place])
+    for place in range(len(ids)):
+        out[place] += log_probabilities[_U(longest[place])]
 
 
 @kernel
@@ -112,15 +118,20 @@ def score(
     bounds: Ints,
     log_probabilities: Floats,
     backoffs: Floats,
+    has_suffixes: bool,
     ids: Ints,
     past: Ints,
     scratch: Ints,
     out: Floats,
 ) -> None:
-    """Write each token's log probability. past[n] is the last n + 1 tokens' n-gram, or -1."""
+    """Write each token's log probability. past[n] is the last n + 1 tokens' n-gram, or -1.
+
+    `has_suffixes` promises that whatever ends a listed n-gram is listed too.
+    """
+    tree = words, bounds, log_probabilities, backoffs, has_suffixes
     for start in range(0, len(ids), WINDOW):
         some, their_out = ids[start : start + WINDOW], out[start : start + WINDOW]
-        _score_window(words, bounds, log_probabilities, backoffs, some, past, scratch, their_out)
+        _score_window(*tree, some, past, scratch, their_out)
 
 
 @borrowing("text/_intern.py", "text/_scan.py")
@@ -136,6 +147,7 @@ def score_line(
     bounds: Ints,
     log_probabilities: Floats,
     backoffs: Floats,
+    has_suffixes: bool,
     order: int,
 ) -> float:
     """Cut a line into tokens, look them up in a vocabulary, and return its log probability."""
@@ -154,7 +166,8 @@ def score_line(
     past[:] = -1
     past[0] = 1
     by_token = out.view(np.float64)
-    score(words, bounds, log_probabilities, backoffs, ids[: count + 1], past, rest, by_token)
+    tree = words, bounds, log_probabilities, backoffs, has_suffixes
+    score(*tree, ids[: count + 1], past, rest, by_token)
     total = 0.0
     for place in range(count + 1):
         total += by_token[place]

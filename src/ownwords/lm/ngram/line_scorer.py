@@ -16,7 +16,9 @@ _SLACK_BYTES = bytes(SLACK)
 class LineScorer:
     """Holds the kernel's arguments ready, as a sentence takes less time than finding them does."""
 
-    def __init__(self, lexicon: Lexicon, tree: tuple[Array, ...], order: int) -> None:
+    def __init__(
+        self, lexicon: Lexicon, tree: tuple[Array, ...], has_suffixes: bool, order: int
+    ) -> None:
         tokenizer = lexicon.tokenizer
         self._normalise = tokenizer.normalise
         self._has_whole_words = tokenizer.name != "bpe"
@@ -26,6 +28,7 @@ class LineScorer:
             tokenizer.classes,
             *lexicon.tokens.searchable(),
             *tree,
+            has_suffixes,
             order,
         )
         self._idle = [self._new_arguments()]  # A thread takes one set, and puts it back.

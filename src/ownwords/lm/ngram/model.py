@@ -90,10 +90,18 @@ class NgramModel(LexiconModel):
         """The four arrays, in the order in which kernels take them."""
         return self.words, self.bounds, self.log_probabilities, self.backoffs
 
+    @property
+    def has_suffixes(self) -> bool:
+        """Whether every n-gram's suffixes are surely listed, which spares some searches.
+
+        Training sees to that, and only training gives frequencies. An ARPA file may lack some.
+        """
+        return self.lexicon.frequencies is not None
+
     @cached_property
     def line_scorer(self) -> LineScorer:
         """What scores a single line quickly."""
-        return LineScorer(self.lexicon, self.tree, self.order)
+        return LineScorer(self.lexicon, self.tree, self.has_suffixes, self.order)
 
     def __getstate__(self) -> dict[str, object]:
         """A copy may be given another tokeniser, and compiled code cannot be pickled."""
@@ -110,7 +118,7 @@ class NgramModel(LexiconModel):
         for start in range(0, len(ids), _STRETCH):
             part = slice(start, start + _STRETCH)
             tokens = read_only(ids[part], np.int32)
-            _lookup.score(*self.tree, tokens, context, scratch, out[part])
+            _lookup.score(*self.tree, self.has_suffixes, tokens, context, scratch, out[part])
         return out
 
     def _line_start(self) -> Ints:
