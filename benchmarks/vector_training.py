@@ -43,8 +43,9 @@ RUNS: dict[str, str | list[str]] = {
     "cbow-0.025": ["--method", "cbow", "--learning-rate", "0.025", *SETTINGS],
     "skipgram-0.025": ["--method", "skipgram", "--learning-rate", "0.025", *SETTINGS],
     "glove": ["--method", "glove"],
+    "glove-paper": ["--method", "glove", "--negatives", "0"],
 }
-SLOW = ("subword-fasttext", "subword-gensim", "glove")
+SLOW = ("subword-fasttext", "subword-gensim", "glove-paper")
 COSTS = {"seconds": "seconds", "cpu_seconds": "CPU seconds", "megabytes": "peak MB"}
 
 

@@ -14,7 +14,7 @@ KERNEL_TESTS = [
     "runtime/test_simd.py::test_primitives_match_numpy",
     "encoders/bags/test_products.py::test_multiply_equals_scipy",
     "encoders/training/test_optimisers.py::test_optimisers_follow_their_formulas",
-    "vectors/training/test_glove.py::test_glove_kernel_is_plain_adagrad",
+    "vectors/training/test_glove.py::test_the_kernel_makes_plain_updates",
     "vectors/training/test_word2vec.py::test_kernel_makes_word2vecs_plain_updates",
 ]
 

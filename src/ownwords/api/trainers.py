@@ -77,6 +77,8 @@ class SkipGram(_VectorEstimator):
         `WordVectors` to continue from, or the path of some. All their words are kept.
     update
         With `init`: "tuned" trains every word, and "missing" only the new ones.
+    phrases
+        Whether to learn phrases such as "new_york". The vectors join them in new texts too.
     tokenizer
         "words", "whitespace", "characters" or "bpe". By default that of `init`, or else "words".
     checkpoint
@@ -108,6 +110,7 @@ class SkipGram(_VectorEstimator):
         learning_rate: float | None = None,
         init: Init = None,
         update: str = "tuned",
+        phrases: bool = False,
         tokenizer: str | None = None,
         checkpoint: str | Path | None = None,
         random_state: int | None = 0,
@@ -122,6 +125,7 @@ class SkipGram(_VectorEstimator):
         self.learning_rate = learning_rate
         self.init = init
         self.update = update
+        self.phrases = phrases
         self.tokenizer = tokenizer
         self.checkpoint = checkpoint
         self.random_state = random_state
@@ -153,6 +157,8 @@ class CBOW(SkipGram):
         `WordVectors` to continue from, or the path of some. All their words are kept.
     update
         With `init`: "tuned" trains every word, and "missing" only the new ones.
+    phrases
+        Whether to learn phrases such as "new_york". The vectors join them in new texts too.
     tokenizer
         "words", "whitespace", "characters" or "bpe". By default that of `init`, or else "words".
     checkpoint
@@ -204,6 +210,8 @@ class Subword(_VectorEstimator):
         `WordVectors` to continue from, or the path of some. All their words are kept.
     update
         With `init`: "tuned" trains every word, and "missing" only the new ones.
+    phrases
+        Whether to learn phrases such as "new_york". The vectors join them in new texts too.
     tokenizer
         "words", "whitespace", "characters" or "bpe". By default that of `init`, or else "words".
     checkpoint
@@ -238,6 +246,7 @@ class Subword(_VectorEstimator):
         buckets: int | None = None,
         init: Init = None,
         update: str = "tuned",
+        phrases: bool = False,
         tokenizer: str | None = None,
         checkpoint: str | Path | None = None,
         random_state: int | None = 0,
@@ -255,6 +264,7 @@ class Subword(_VectorEstimator):
         self.buckets = buckets
         self.init = init
         self.update = update
+        self.phrases = phrases
         self.tokenizer = tokenizer
         self.checkpoint = checkpoint
         self.random_state = random_state
@@ -272,12 +282,15 @@ class GloVe(_VectorEstimator):
         Numbers in a vector (100), or as many as `init` has.
     window
         How many words to each side count as neighbours (10).
+    negatives
+        Random words that a word is pushed away from, for each pair (1). With 0, the loss is
+        the paper's, which does much worse on a small corpus.
     epochs
-        Passes over the texts (15).
+        Passes over the texts (10).
     min_count
         How often a word must occur to get a vector (5).
     learning_rate
-        The rate at the start (0.05).
+        The rate at the start (0.15).
     x_max
         The count from which a pair of words has full weight (10).
     memory
@@ -288,6 +301,8 @@ class GloVe(_VectorEstimator):
         `WordVectors` to continue from, or the path of some. All their words are kept.
     update
         With `init`: "tuned" trains every word, and "missing" only the new ones.
+    phrases
+        Whether to learn phrases such as "new_york". The vectors join them in new texts too.
     tokenizer
         "words", "whitespace", "characters" or "bpe". By default that of `init`, or else "words".
     checkpoint
@@ -312,6 +327,7 @@ class GloVe(_VectorEstimator):
         *,
         dim: int | None = None,
         window: int | None = None,
+        negatives: int | None = None,
         epochs: int | None = None,
         min_count: int | None = None,
         learning_rate: float | None = None,
@@ -320,6 +336,7 @@ class GloVe(_VectorEstimator):
         anchor: float | None = None,
         init: Init = None,
         update: str = "tuned",
+        phrases: bool = False,
         tokenizer: str | None = None,
         checkpoint: str | Path | None = None,
         random_state: int | None = 0,
@@ -327,6 +344,7 @@ class GloVe(_VectorEstimator):
     ) -> None:
         self.dim = dim
         self.window = window
+        self.negatives = negatives
         self.epochs = epochs
         self.min_count = min_count
         self.learning_rate = learning_rate
@@ -335,6 +353,7 @@ class GloVe(_VectorEstimator):
         self.anchor = anchor
         self.init = init
         self.update = update
+        self.phrases = phrases
         self.tokenizer = tokenizer
         self.checkpoint = checkpoint
         self.random_state = random_state
@@ -368,6 +387,8 @@ class Doc2VecC(_VectorEstimator):
         `WordVectors` to continue from, or the path of some. All their words are kept.
     update
         With `init`: "tuned" trains every word, and "missing" only the new ones.
+    phrases
+        Whether to learn phrases such as "new_york". The vectors join them in new texts too.
     tokenizer
         "words", "whitespace", "characters" or "bpe". By default that of `init`, or else "words".
     checkpoint
@@ -400,6 +421,7 @@ class Doc2VecC(_VectorEstimator):
         keep: float | None = None,
         init: Init = None,
         update: str = "tuned",
+        phrases: bool = False,
         tokenizer: str | None = None,
         checkpoint: str | Path | None = None,
         random_state: int | None = 0,
@@ -415,6 +437,7 @@ class Doc2VecC(_VectorEstimator):
         self.keep = keep
         self.init = init
         self.update = update
+        self.phrases = phrases
         self.tokenizer = tokenizer
         self.checkpoint = checkpoint
         self.random_state = random_state

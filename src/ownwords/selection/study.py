@@ -212,7 +212,7 @@ class Study:
 
 
 def _tokenizer_for(name: str, offered: Sequence[GivenVectors]) -> Tokenizer:
-    """Take a BPE's merges from the vectors, and warn of vectors whose tokens were cut otherwise."""
+    """Take merges or phrases from the vectors, and warn of those that had other tokens."""
     trained_with = {
         given.name: given.vectors.tokenizer
         for given in offered
@@ -220,9 +220,17 @@ def _tokenizer_for(name: str, offered: Sequence[GivenVectors]) -> Tokenizer:
     }
     tokenizer = next((t for t in trained_with.values() if t.name == name), Tokenizer(name))
     for vectors, other in trained_with.items():
-        if other != tokenizer:
+        if replace(other, phrases=tokenizer.phrases) != tokenizer:
             logger.warning(
                 f"The vectors {vectors!r} were trained with another tokenizer, so they may miss "
                 f"many words. To match them, give {option('tokenizer', other.name)}."
+            )
+    for given in offered:
+        own = given.vectors.tokenizer or Tokenizer(name)
+        if own.name == name and own.phrases != tokenizer.phrases:
+            logger.warning(
+                f"All the vectors read the texts alike, with the phrases of the first that were "
+                f"trained here, if any. Those of {given.name!r} differ, so they may miss many "
+                "words. To judge them fairly, give them alone."
             )
     return tokenizer

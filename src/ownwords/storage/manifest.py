@@ -54,6 +54,7 @@ _RULES = [
     _Rule(2, "writing", under="language-model"),
     _Rule(2, "junk", under="language-model"),
     _Rule(2, "ascii_spaces", under="tokenizer"),
+    _Rule(2, "phrases", under="tokenizer"),
     _Rule(2, "pooling", under="shape", values=("shortcut",)),
     _Rule(2, "method", of_type="words", values=("deep-cnn", "elmo", "infersent", "skip-thoughts")),
     _Rule(2, "graph", of_type="transformer"),

@@ -13,6 +13,7 @@ from ownwords.runtime.progress import task
 from ownwords.runtime.threads import SERIAL, Workers
 from ownwords.storage.spool import Spool
 from ownwords.text.bpe import learn_merges, split_words
+from ownwords.text.phrases import Phrases
 from ownwords.text.tokenizer import Tokenizer
 from ownwords.text.vocabulary import Spans, Vocabulary, to_bytes
 
@@ -134,7 +135,16 @@ class Corpus:
                 progress.advance(len(new_lengths))
         offsets = offsets_of(np.concatenate(lengths))
         corpus = cls(tokenizer, vocabulary, counts[: len(vocabulary)], tokens, offsets)
+        if tokenizer.phrases is not None:
+            return corpus.joined(tokenizer.phrases)
         return corpus._in_pieces() if tokenizer.name == "bpe" else corpus
+
+    def joined(self, phrases: Phrases) -> Self:
+        """Return the same texts, which must be in single words, with each phrase as one token."""
+        tokens = self.tokens.like()
+        vocabulary, counts, offsets = phrases.join(self, tokens)
+        tokenizer = replace(self.tokenizer, phrases=phrases)
+        return type(self)(tokenizer, vocabulary, counts, tokens, offsets)
 
     def _in_pieces(self) -> Self:
         """Return the same texts with each word cut into BPE pieces, learning merges if need be."""

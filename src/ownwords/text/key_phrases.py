@@ -59,6 +59,12 @@ def telling_scores(rate: Floats, elsewhere: Floats) -> Floats:
     return np.sqrt(rate) * np.log1p((rate / elsewhere - 1).clip(0))
 
 
+def empty_words(language: str) -> frozenset[str]:
+    """Return the stop words and, in English, the fillers and negations too."""
+    stop_words = STOP_WORDS.get(language, frozenset())
+    return stop_words.union(_FILLERS, _OPENERS) if language == "english" else stop_words
+
+
 def key_phrases(
     documents: Documents, groups: csr_array, language: str, most: int
 ) -> list[list[Phrase]]:

@@ -14,6 +14,7 @@ from ownwords.runtime.arrays import Array, Bytes, Ints, offsets_of
 from ownwords.runtime.errors import InputError
 from ownwords.storage.saved import Saved, State
 from ownwords.text import _scan
+from ownwords.text.phrases import Phrases
 from ownwords.text.vocabulary import Spans, Vocabulary, to_bytes
 
 TokenizerName = Literal["words", "whitespace", "characters", "bpe"]
@@ -58,6 +59,7 @@ class Tokenizer:
     name: str = "words"
     merges: tuple[tuple[str, str], ...] | None = None
     ascii_spaces: bool = False  # Whether only ASCII's spaces end a word, as in KenLM.
+    phrases: Phrases | None = None  # `Corpus.build` joins them, where `scan` gives single words.
 
     def __post_init__(self) -> None:
         if self.name not in get_args(TokenizerName):
@@ -73,6 +75,11 @@ class Tokenizer:
     def classes(self) -> Bytes:
         """The class of each code point, for that kernel."""
         return _ascii_space_classes() if self.ascii_spaces else _scan.CLASSES
+
+    @property
+    def gives_words(self) -> bool:
+        """Whether a token is a whole word, so that tokens can be joined into phrases."""
+        return self.name in ("words", "whitespace")
 
     def normalise(self, text: str) -> str:
         """Return the text in lower case and one Unicode form; `whitespace` changes nothing."""
@@ -118,23 +125,32 @@ class Tokenizer:
 
     def spell(self, tokens: str) -> str:
         """Write tokens, given with spaces between, as they stand in a text."""
+        if self.phrases is not None:
+            return " ".join(map(self.phrases.words_for, tokens.split(" ")))
         if self.name != "bpe":
             return tokens
         return tokens.replace(" ", "").replace(WORD_START, " ").strip()
 
     def state(self) -> State:
-        """Return the name and the merges, each as its two pieces with a space between."""
+        """Return the name, merges and phrases. Each pair is one string, with a space between."""
         merges = None if self.merges is None else [" ".join(pair) for pair in self.merges]
         state: State = {"name": self.name, "merges": merges}
         if self.ascii_spaces:
             state["ascii_spaces"] = True
+        if self.phrases is not None:
+            state["phrases"] = self.phrases.spelled()
         return state
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         """Rebuild a tokeniser, refusing a name that this release does not know."""
-        saved = Saved(state, "name", "merges", "ascii_spaces")
+        saved = Saved(state, "name", "merges", "ascii_spaces", "phrases")
         name = saved.choice("name", get_args(TokenizerName))
+        if saved.has("phrases"):
+            tokenizer = cls(name, phrases=Phrases.parse(saved.items("phrases", str)))
+            if not (tokenizer.gives_words and saved.is_null("merges")):
+                raise ValueError(f"its {name} tokenizer cannot have phrases")
+            return tokenizer
         if saved.is_null("merges"):
             return cls(name, ascii_spaces=saved.has("ascii_spaces") and saved.flag("ascii_spaces"))
         pairs = (merge.split(" ") for merge in saved.items("merges", str))

@@ -36,7 +36,8 @@ class WordVectors:
     """Words, commonest first, and one read-only float32 row of `vectors` for each.
 
     `len`, `in` and iteration cover the listed words. `vectors[word]` gives a word's vector; with
-    `subwords` or `pieces`, words that are not listed have one too.
+    `subwords` or `pieces`, words that are not listed have one too. Vectors that were trained with
+    `phrases` take "new york" for "new_york".
 
     Parameters
     ----------
@@ -137,7 +138,7 @@ class WordVectors:
         any_case
             Whether a lower-case word that is not listed takes its commonest cased form.
         """
-        return self._index.find(spans_of(words), any_case)
+        return self._index.find(self._spans_of(words), any_case)
 
     def lookup(self, words: Words, *, any_case: bool = True) -> tuple[Floats, Array]:
         """Return a new matrix with a row per word, zeros where there is none, and a found mask.
@@ -151,7 +152,7 @@ class WordVectors:
         any_case
             Whether a lower-case word that is not listed takes its commonest cased form.
         """
-        spans = spans_of(words)
+        spans = self._spans_of(words)
         rows = self._index.find(spans, any_case)
         has_vector = rows >= 0
         matrix = np.zeros((len(rows), self.dim), np.float32)
@@ -303,6 +304,13 @@ class WordVectors:
             pieces=pickled["pieces"],
         )
         self._fill(data)
+
+    def _spans_of(self, words: Words) -> Spans:
+        """Return the words as bytes, with a phrase such as "new york" as its token."""
+        phrases = None if self.tokenizer is None else self.tokenizer.phrases
+        if phrases is None or isinstance(words, Vocabulary | str):
+            return spans_of(words)
+        return spans_of(phrases.token_for(w) if isinstance(w, str) else w for w in words)
 
     def _data(self) -> VectorData:
         return VectorData(

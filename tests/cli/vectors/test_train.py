@@ -25,7 +25,7 @@ def test_commands(cli, texts, tmp_path, gensim):
     assert cli("encoder", "train", source, "-o", tmp_path / "e", *options).status == 0
     assert cli("embed", tmp_path / "e", source, "-o", tmp_path / "e.npy").status == 0
     assert np.load(tmp_path / "e.npy").shape == (len(texts), DIM)
-    for wrong in (["--method", "glove", "--negatives", 3], ["--dim", DIM, "--learning-rate", 50]):
+    for wrong in (["--method", "glove", "--sample", 0.1], ["--dim", DIM, "--learning-rate", 50]):
         assert cli("vectors", "train", source, "-o", tmp_path / "no", *wrong).status == 2
     assert not (tmp_path / "no").exists()
     same = tmp_path / "v.bin"

@@ -102,6 +102,7 @@ def test_init_keeps_the_ngrams_of_subword_vectors(texts, small):
         (SkipGram, {"learning_rate": 50}, "diverged"),
         (CBOW, {"learning_rate": 50}, "diverged"),
         (GloVe, {"learning_rate": 1e6}, "diverged"),
+        (SkipGram, {"negatives": 0}, "whole number"),
         (SkipGram, {"min_count": 10**6}, "commonest occurs"),
         (SkipGram, {"window": 0}, "whole number"),
         (SkipGram, {"update": "missing"}, "no missing rows"),

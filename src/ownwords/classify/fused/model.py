@@ -52,7 +52,9 @@ class BatchScores(NamedTuple):
 
 def can_fuse(tokenizer: Tokenizer, ngrams: Ngrams, members: Sequence[Member]) -> bool:
     """Tell whether the kernel can stand in for all of a model."""
-    if tokenizer.name == "bpe" or tokenizer.ascii_spaces or None in map(bag_of, members):
+    if tokenizer.name == "bpe" or tokenizer.ascii_spaces or tokenizer.phrases is not None:
+        return False
+    if None in map(bag_of, members):
         return False
     pieces = sum(m.encoder.width for m in members if isinstance(m.encoder, SpellingEncoder))
     return max(len(ngrams), len(ngrams.words), pieces) + 1 < 1 << NUMBER_BITS

@@ -29,16 +29,16 @@ class TrainerFlags:
     window
         How many words to each side count as neighbours. Default: 5, or 10 for glove.
     negatives
-        Negative samples for each word. Default: 5.
+        Negative samples for each word. Default: 5, or 1 for glove, where 0 gives the paper's loss.
     epochs
-        Passes over the texts. Default: 5, or 15 for glove.
+        Passes over the texts. Default: 5, or 10 for glove.
     min_count
         How often a word must occur to get a vector. Default: 5.
     sample
         Words commoner than this share are thinned out; 0 keeps all. Default: 0.001, or 0.0001 for
         subword.
     learning_rate
-        The rate at the start. Default: 0.05, or 0.04 for skipgram.
+        The rate at the start. Default: 0.05, or 0.04 for skipgram and 0.15 for glove.
     min_n
         The shortest character n-gram. Default: 3.
     max_n
@@ -75,6 +75,7 @@ def train(
     *texts: Source,
     output: Output,
     method: str = "skipgram",
+    phrases: bool = False,
     init: Annotated[str | None, Parameter(group=MORE)] = None,
     update: Annotated[Literal["tuned", "missing"], Parameter(group=MORE)] = "tuned",
     format: OutputFormat = None,
@@ -105,6 +106,8 @@ def train(
         The folder or file to write.
     method
         skipgram, cbow, subword or glove; `ownwords methods` describes them.
+    phrases
+        Also learn phrases such as new_york. The saved vectors join them in new texts too.
     init
         Vectors in any known format to continue from. All their words are kept.
     update
@@ -116,6 +119,7 @@ def train(
         method=method,
         init_source=init,
         update=update,
+        phrases=phrases,
         tokenizer=tokenizer,
         output=output,
         format=format,

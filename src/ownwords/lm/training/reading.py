@@ -58,11 +58,14 @@ class LanguageInputs:
         )
 
     def tokenizer(self, name: str | None) -> Tokenizer:
-        """Return the tokeniser of the model to go on from, of the vectors, or of that name."""
+        """Return the tokeniser of the model to go on from, of the vectors, or of that name.
+
+        A language model predicts single words, so it leaves the vectors' phrases out.
+        """
         if self.init is not None:
             return self.init.lexicon.tokenizer
         if self.vectors is not None:
-            return tokenizer_for(self.vectors, name)
+            return replace(tokenizer_for(self.vectors, name), phrases=None)
         return Tokenizer(name or "words")
 
 

@@ -99,6 +99,13 @@ def save(data: VectorData, path: Path, format: str) -> None:
             f"The {format} format holds only the listed words, so {path} cannot give vectors for "
             "others. The native format can."
         )
+    if data.tokenizer is not None and data.tokenizer.phrases is not None:
+        example = data.tokenizer.phrases.spelled()[0]
+        logger.warning(
+            f"The {format} format holds phrases as words, such as "
+            f"{data.tokenizer.phrases.token_for(example)!r}, but no rule to join them. So whatever "
+            f"reads {path} will take {example!r} for two words. The native format keeps the rule."
+        )
 
 
 def _projector_files(path: Path) -> list[Path]:

@@ -1,88 +1,143 @@
-"""GloVe (Pennington et al. 2014); from starting vectors, Mittens (Dingwall and Potts 2018)."""
+"""GloVe (Pennington et al. 2014); from starting vectors, Mittens (Dingwall and Potts 2018).
+
+With no negatives, the loss is the paper's: a word has two vectors and two learned biases, and only
+pairs that occur are fitted. In a small corpus most pairs never occur, and that loss cannot tell
+them from those that do. So by default a word has one vector, its bias is fixed by its count, and
+its product with random words is pulled towards 0, which is well below that of a counted pair.
+"""
 
 from collections.abc import Iterator
-from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
-from ownwords.runtime.arrays import Floats, aligned_zeros, padded
-from ownwords.runtime.progress import task
-from ownwords.runtime.simd import LANES
+from ownwords.runtime.arrays import Floats, Ints
 from ownwords.storage.spool import Spool
-from ownwords.vectors.training._glove import fit_cells
-from ownwords.vectors.training.cooccurrence import CooccurrenceCounts
+from ownwords.vectors.training import _glove
+from ownwords.vectors.training._glove import BIAS, MOVES, VECTOR_SQUARES, CellFit
+from ownwords.vectors.training.cooccurrence import PairBlock, count_pairs, memory_budget
 from ownwords.vectors.training.epochs import StepResult, run_epochs
+from ownwords.vectors.training.noise import Noise
 from ownwords.vectors.training.preparation import CHUNK, StartingRows, VectorTraining
 from ownwords.vectors.training.trainer import LearnedRows, VectorTrainer
 
-_START_LENGTH = 5.0  # About that of the released GloVe vectors.
-# A word has four rows: its two vectors, each followed by AdaGrad's sums of squared steps.
-_WORD, _CONTEXT = 0, 2
+_SIDE_LENGTH = 2.5  # About that of a trained vector. The released GloVe's, sums of two, have 5.
+_LEAST_WEIGHT = 0.3  # Two thirds of the pairs weigh under a quarter of this.
+_MEAN_PRODUCT = 2.0  # What the fixed biases leave for the vectors of a counted pair to explain.
+_NOISE_POWER = 0.75
+_REACH = 0.5
+_BUDGET_PER_BYTE = (
+    16  # Of cells in memory. They are read in long stretches, as quickly from a file.
+)
 
 
-def shuffled_cells(training: VectorTraining) -> Spool:
-    """Return four 32-bit numbers for each pair: the two words, ln X and the weight f(X)."""
+class ShuffledCells(NamedTuple):
+    """The pairs to fit."""
+
+    numbers: Spool  # Four of 32 bits for each pair: the two words, ln X and the weight f(X).
+    association: float  # The weighted mean of ln X, less the logarithms of the two words' counts.
+
+
+def shuffled_cells(training: VectorTraining) -> ShuffledCells:
+    """Count the pairs. Each block's are shuffled among themselves, so that its rows stay cached."""
     settings = training.settings
-    cells = Spool(np.int32, limit=int(settings.memory * 2**30) // 8)
-    cooccurrences = CooccurrenceCounts(training)
-    with task("Shuffling the counts", unit="pairs") as progress:
-        for first, second, counts in cooccurrences:
-            batch = np.empty((len(counts), 4), np.int32)
-            batch[:, 0] = first
-            batch[:, 1] = second
-            batch.view(np.float32)[:, 2] = np.log(counts)
-            batch.view(np.float32)[:, 3] = np.minimum(counts / settings.x_max, 1) ** 0.75
-            cells.append(batch.take(training.random.permutation(len(batch)), 0).ravel())
-            progress.advance(len(batch))
-    return cells
+    seed = int(training.random.integers(2**62))
+    log_counts = np.log(training.counts, dtype=np.float32)
+
+    def cells_of(block: PairBlock) -> tuple[Ints, float, float]:
+        logs = np.log(block.counts, dtype=np.float32)
+        weights = np.exp(0.75 * np.minimum(logs - np.float32(np.log(settings.x_max)), 0))
+        associations = logs - log_counts.take(block.first) - log_counts.take(block.second)
+        columns = block.first, block.second, logs.view(np.int32), weights.view(np.int32)
+        order = np.random.default_rng([seed, block.number]).permutation(len(logs))
+        cells = np.stack(columns, axis=1, dtype=np.int32).take(order, 0)
+        return cells.ravel(), float(weights @ associations), float(weights.sum())
+
+    numbers = Spool(np.int32, limit=memory_budget(training) // _BUDGET_PER_BYTE)
+    summed_association = summed_weight = 0.0
+    for cells, association, weight in count_pairs(training, cells_of):
+        numbers.append(cells)
+        summed_association += association
+        summed_weight += weight
+    return ShuffledCells(numbers, summed_association / (summed_weight or 1))
 
 
-def initial_parameters(training: VectorTraining, start: StartingRows) -> tuple[Floats, Floats]:
-    """Return the embeddings, (words, 4, padded dim), and the biases, (words, 4)."""
+def _sides(training: VectorTraining) -> int:
+    return 1 if training.settings.negatives else 2
+
+
+def initial_parameters(
+    training: VectorTraining, start: StartingRows, association: float
+) -> tuple[Floats, Floats]:
+    """Return the vectors, (sides, words, padded dim), and what goes with each, (sides, words, 4).
+
+    A word's finished vector is the sum of its sides, of which there is one or two.
+    """
     size, dim = len(training.words), training.settings.dim
-    embeddings = aligned_zeros(4 * size, dim).reshape(size, 4, padded(dim))
-    biases = np.zeros((size, 4), np.float32)
-    for side in (_WORD, _CONTEXT):
-        embeddings[:, side] = training.random_embeddings(size, 0.5)
-        embeddings[start.has_vector, side, :dim] += start.vectors / 2
-        embeddings[:, side + 1] = 1
-        biases[:, side + 1] = 1
-    return embeddings, biases
+    sides = _sides(training)
+    vectors = training.random_embeddings(sides * size, _REACH).reshape(sides, size, -1)
+    vectors[:, start.has_vector, :dim] += start.vectors / sides
+    states = np.ones((sides, size, 4), np.float32)
+    states[..., MOVES] = training.moving
+    if training.settings.negatives:
+        states[..., BIAS] = np.log(training.counts) + (association - _MEAN_PRODUCT) / 2
+    else:
+        states[..., BIAS] = 0
+    return vectors, states
 
 
-def _pull_towards(start: StartingRows, embeddings: Floats, strength: float, rates: Floats) -> None:
-    """Take one AdaGrad step on strength / 2 * |word + context - start|²."""
+def fit_pairs(
+    pairs: Ints, noise: Noise, vectors: Floats, states: Floats, fit: CellFit
+) -> StepResult:
+    """Take a step on each of some pairs, of which the faint ones are sampled."""
+    values, chosen = pairs.view(np.float32), np.empty(len(pairs), np.int32)
+    chosen = chosen[: _glove.choose_cells(values, fit, chosen)]
+    vectors, states = vectors.reshape(-1, vectors.shape[-1]), states.reshape(-1, 4)
+    drawn = noise.draw(len(chosen) * fit.negatives, fit.seed + len(pairs))
+    loss, examples = _glove.fit_cells(pairs, values, chosen, drawn, vectors, states, fit)
+    return StepResult(work=len(pairs), loss=loss, examples=examples)
+
+
+def _pull_towards(start: StartingRows, vectors: Floats, states: Floats, strength: float) -> None:
+    """Take one AdaGrad step on strength / 2 * |vector - start|². `strength` includes the rate."""
     rows, dim = start.has_vector, start.vectors.shape[1]
-    drift = embeddings[rows, _WORD, :dim] + embeddings[rows, _CONTEXT, :dim] - start.vectors
-    step = rates[rows, None] * strength * drift
-    for side in (_WORD, _CONTEXT):
-        embeddings[rows, side, :dim] -= step / np.sqrt(embeddings[rows, side + 1, :dim])
-        embeddings[rows, side + 1, :dim] += step**2
+    drift = vectors[:, rows, :dim].sum(0) - start.vectors
+    shares = strength * states[:, rows, MOVES] / np.sqrt(states[:, rows, VECTOR_SQUARES])
+    vectors[:, rows, :dim] -= np.minimum(shares, 1 / len(vectors))[..., None] * drift
 
 
 def _learn(training: VectorTraining) -> LearnedRows:
-    settings = training.settings
-    cells = shuffled_cells(training)
+    settings, random = training.settings, training.random
+    cells, association = shuffled_cells(training)
     pairs = len(cells) // 4
-    start = training.scaled_starting_rows(_START_LENGTH)
-    embeddings, biases = initial_parameters(training, start)
-    rates = np.where(training.moving, settings.learning_rate, 0).astype(np.float32)
-    width = ceil(settings.dim / LANES) * LANES
+    start = training.scaled_starting_rows(_SIDE_LENGTH * _sides(training))
+    vectors, states = initial_parameters(training, start, association)
+    noise = Noise(training.counts**_NOISE_POWER, shares=1, random=random)
 
-    def step(first: int) -> StepResult:
+    def step(job: tuple[int, float, int]) -> StepResult:
+        first, done, seed = job
+        fit = CellFit(
+            dim=settings.dim,
+            rate=np.float32(settings.learning_rate * (1 - done / settings.epochs)),
+            least_weight=np.float32(_LEAST_WEIGHT),
+            contexts=(len(vectors) - 1) * len(training.words),
+            negatives=settings.negatives,
+            seed=seed,
+        )
         part = cells.read(4 * first, 4 * min(first + CHUNK, pairs)).reshape(-1, 4)
-        loss, examples = fit_cells(part, part.view(np.float32), embeddings, biases, rates, width)
-        return StepResult(work=len(part), loss=loss, examples=examples)
+        return fit_pairs(part, noise, vectors, states, fit)
 
-    def steps_of(_epoch: int) -> Iterator[StepResult]:
-        firsts = training.random.permutation(range(0, pairs, CHUNK)).tolist()
-        yield from training.workers.map(step, firsts)
-        _pull_towards(start, embeddings, settings.anchor, rates)
+    def steps_of(epoch: int) -> Iterator[StepResult]:
+        firsts = random.permutation(range(0, pairs, CHUNK)).tolist()
+        epochs_done = np.linspace(epoch, epoch + 1, len(firsts), endpoint=False).tolist()
+        seeds = random.integers(2**62, size=len(firsts)).tolist()
+        yield from training.workers.map(step, zip(firsts, epochs_done, seeds, strict=True))
+        _pull_towards(start, vectors, states, settings.learning_rate * settings.anchor)
 
     epochs = run_epochs(
-        training, steps_of, work=pairs, unit="pairs", arrays=[embeddings, biases], worst_loss=1000
+        training, steps_of, work=pairs, unit="pairs", arrays=[vectors, states], worst_loss=200
     )
-    return LearnedRows((embeddings[:, _WORD] + embeddings[:, _CONTEXT]) / start.scale, epochs)
+    return LearnedRows(vectors.sum(0) / start.scale, epochs)
 
 
 GLOVE = VectorTrainer(
@@ -91,9 +146,10 @@ GLOVE = VectorTrainer(
     {
         "dim": 100,
         "window": 10,
-        "epochs": 15,
+        "negatives": 1,
+        "epochs": 10,
         "min_count": 5,
-        "learning_rate": 0.05,
+        "learning_rate": 0.15,
         "x_max": 10.0,
         "memory": 1.0,
         "anchor": 0.1,

@@ -28,6 +28,7 @@ class VectorOptions:
     memory: float | None = None
     anchor: float | None = None
     keep: float | None = None
+    phrases: bool = False
     tokenizer: str | None = None
     update: str | None = None
     init: "WordVectors | None" = None

@@ -6,7 +6,7 @@ from functools import partial
 
 from ownwords.runtime.errors import InputError
 from ownwords.runtime.naming import option
-from ownwords.runtime.options import Rule, checked, positive, whole
+from ownwords.runtime.options import Rule, checked, positive, whole, yes_or_no
 from ownwords.vectors.plan import EmbeddingPlan
 from ownwords.vectors.training.options import VectorOptions
 from ownwords.vectors.word_vectors import WordVectors
@@ -27,6 +27,7 @@ _RULES: dict[str, Rule] = {
     "anchor": partial(positive, or_zero=True),
     "keep": positive,
 }
+_GLOVE_RULES: dict[str, Rule] = {"negatives": partial(whole, least=0, most=200)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,8 +54,10 @@ class VectorSettings:
 
 def settle(options: VectorOptions, defaults: Mapping[str, float]) -> VectorSettings:
     """Return the settings of a method with these defaults. A number that it lacks is refused."""
+    yes_or_no(option("phrases"), options.phrases)
     numbers = {name: getattr(options, name) for name in _RULES}
-    chosen = checked("This method", numbers, defaults, _RULES)
+    rules = _RULES | _GLOVE_RULES if "x_max" in defaults else _RULES
+    chosen = checked("This method", numbers, defaults, rules)
     for name, value in _fixed_by(options.init, with_ngrams="buckets" in defaults).items():
         if chosen.setdefault(name, value) != value:
             raise InputError(

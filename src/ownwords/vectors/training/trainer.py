@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ownwords.runtime.arrays import Floats
+from ownwords.runtime.errors import InputError
+from ownwords.runtime.naming import option
 from ownwords.runtime.runs import Run
 from ownwords.runtime.threads import Workers, computing
 from ownwords.runtime.trainer import Epoch, Trained
@@ -16,6 +18,7 @@ from ownwords.text.tokenizer import Tokenizer
 from ownwords.text.vocabulary import Vocabulary
 from ownwords.vectors.matching import tokenizer_for
 from ownwords.vectors.parts.subwords import Subwords
+from ownwords.vectors.training.collocations import learn_phrases
 from ownwords.vectors.training.options import VectorOptions
 from ownwords.vectors.training.preparation import VectorTraining, prepare_training
 from ownwords.vectors.training.resuming import EpochSaver
@@ -46,17 +49,13 @@ class VectorTrainer:
     @property
     def takes(self) -> tuple[str, ...]:
         """The fields of `VectorOptions` that may be set."""
-        return (*self.defaults, "tokenizer", "init", "update")
+        return (*self.defaults, "phrases", "tokenizer", "init", "update")
 
     def train(self, texts: Iterable[str], options: VectorOptions, run: Run) -> Trained[WordVectors]:
         """Read `texts` once and train. The tokeniser is by default that of `init`, or `words`."""
         settings = settle(options, self.defaults)
-        if options.init is None:
-            tokenizer = Tokenizer(options.tokenizer or "words")
-        else:
-            tokenizer = tokenizer_for(options.init, options.tokenizer)
         with computing(run.threads) as workers:
-            corpus = Corpus.build(texts, tokenizer, workers, IDS_IN_MEMORY)
+            corpus = _read(texts, options, settings.min_count, workers)
             saver = None
             if run.checkpoint is not None:
                 saver = EpochSaver(run.checkpoint, self._checkpoint_key(corpus, settings, run.seed))
@@ -77,6 +76,24 @@ class VectorTrainer:
         numbers = {name: getattr(settings, name) for name in self.defaults}
         init = None if settings.init is None else settings.init.state()
         return digest(texts, (self.name, numbers, seed, settings.plan.update, init))
+
+
+def _read(texts: Iterable[str], options: VectorOptions, min_count: int, workers: Workers) -> Corpus:
+    """Tokenise the texts, joining the phrases of `init` and any that are to be learned."""
+    if options.init is None:
+        tokenizer = Tokenizer(options.tokenizer or "words")
+    else:
+        tokenizer = tokenizer_for(options.init, options.tokenizer)
+    if options.phrases and not tokenizer.gives_words:
+        raise InputError(
+            f"Phrases are made of whole words, which the {tokenizer.name} tokenizer does not give. "
+            f"Leave out {option('phrases')}, or use {option('tokenizer', 'words')}."
+        )
+    corpus = Corpus.build(texts, replace(tokenizer, phrases=None), workers, IDS_IN_MEMORY)
+    phrases = tokenizer.phrases
+    if options.phrases and len(corpus.tokens):
+        phrases = learn_phrases(corpus, min_count, known=phrases)
+    return corpus if phrases is None else corpus.joined(phrases)
 
 
 def _finished_vectors(training: VectorTraining, learned: LearnedRows) -> WordVectors:
