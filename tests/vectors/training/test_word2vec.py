@@ -32,11 +32,11 @@ def windows(texts, window):
             position += 1
 
 
-def noise_at(position, noise, negatives):
-    """Place n of a centre's blocks holds the word that place n - 1 held NOISE_LAG centres ago."""
+def noise_at(position, noise, negatives, lag):
+    """Place n of a centre's blocks holds the word that place n - 1 held `lag` centres ago."""
     blocks = negatives // 6 + 1
     places = np.arange(1, negatives + 1)
-    return noise[(position + (5 - places % 6) * word2vec.NOISE_LAG) * blocks + places // 6]
+    return noise[(position + (5 - places % 6) * lag) * blocks + places // 6]
 
 
 @pytest.mark.parametrize(("negatives", "window"), [(2, 1), (3, 2), (5, 5), (8, 3), (17, 7)])
@@ -56,13 +56,14 @@ def test_kernel_makes_word2vecs_plain_updates(method, negatives, window, trainin
         training, mode, aligned_copy(inputs), composition=composition
     )
     trainer.outputs = aligned_copy(outputs)
-    noise, moving = random.integers(6, size=500), np.arange(6) != 2
+    noise, moving = random.integers(6, size=700), np.arange(6) != 2
     _, loss, seen = trainer.step(0, (rate, rate), 0, moving, FixedNoise(noise))
 
     to_inputs, to_outputs, losses = 0 * inputs, 0 * outputs, []
     texts = [training.words.find(text.split()).tolist() for text in texts]
+    lag = trainer.tokens if method == "subword" else word2vec.NOISE_LAG
     for position, centre, near in windows(texts, window):
-        others = noise_at(position, noise, negatives)
+        others = noise_at(position, noise, negatives, lag)
         targets = [centre, *others[others != centre]]
         for context in [near] if method == "cbow" and near else [[word] for word in near]:
             hidden = np.mean([inputs[parts[word]].mean(0) for word in context], axis=0)

@@ -3,8 +3,8 @@
 A word's input vector is copied into a small ring when it enters the window, is trained there, and
 has its change added to the shared embeddings when it leaves. For subwords the copy is the mean of
 several rows, and each gets the whole change. The inputs round a centre word share its noise words,
-and meet them in blocks of six output rows. A noise word serves up to six centres that stand a
-little apart, so that its row is fetched from memory once for them all.
+and meet them in blocks of six output rows. Except with subwords, a noise word serves up to six
+centres that stand a little apart, so that its row is fetched from memory once for them all.
 
 The window's radius counts from 1 to `window` and round again, from a random start in each text.
 Each radius is as likely as if it were drawn, and the processor can foresee how long loops will run.
@@ -212,7 +212,7 @@ def _learn(
 ) -> Any:
     """Train the inputs against one block, two at a time, and return their loss.
 
-    The first two rows of block `soon` are prefetched. Its others have been used a moment ago.
+    The first two rows of block `soon` are prefetched. Its others were used a moment ago, as a rule.
     """
     at, last = _places(block, outputs.shape[1]), len(inputs) - 1
     _fetch(outputs, soon[0], columns)
@@ -359,6 +359,9 @@ def train_pairs(
                 for i in range(centre * each, centre * each + each):
                     block, soon = blocks[np.uint64(i)], blocks[np.uint64(i + AHEAD)]
                     loss += _learn(ring, inputs, outputs, block, soon, signs, rate, scores, columns)
+                    if len(parts):  # With subwords, all the noise is new.
+                        for j in range(2, BLOCK):
+                            _fetch(outputs, soon[j], columns)
                 examples += len(inputs)
             if leaving >= first and moving[words[leaving]]:
                 rows = listed[_span(words, leaving, starts)]

@@ -129,10 +129,12 @@ class NegativeSampling:
         if not count:
             return StepResult(work=len(ids), loss=0.0, examples=0)
         blocks_each = negatives // BLOCK + 1
-        drawn = noise.draw((count + (BLOCK - 1) * NOISE_LAG) * blocks_each, seed + (2 << 32))
+        # Subword vectors lose quality if a noise word serves twice. At this lag none does.
+        lag = count if len(self.composition.parts) else NOISE_LAG
+        drawn = noise.draw((count + (BLOCK - 1) * lag) * blocks_each, seed + (2 << 32))
         blocks = np.zeros((count * blocks_each + AHEAD, BLOCK + 1), np.int32)
         centres = self.output_rows.take(words[:count])
-        _word2vec.fill_blocks(centres, drawn, negatives, NOISE_LAG, blocks)
+        _word2vec.fill_blocks(centres, drawn, negatives, lag, blocks)
         ring_rows = (1 << (2 * window).bit_length()) + EXTRA_ROWS
         simd_vectors = ceil(settings.dim / LANES)  # In one row.
         if self.mode == _word2vec.SKIPGRAM:
