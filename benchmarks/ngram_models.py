@@ -21,6 +21,7 @@ from ownwords import LanguageModel
 
 NGRAM = "--method", "ngram", *AS_IT_IS
 PRUNINGS = "0", "0 0 1", "0 1 2 3", "1"
+CALLS = 150_000
 SCORE_WITH_KENLM = """
 import csv, sys, kenlm
 model = kenlm.Model(sys.argv[1])
@@ -185,15 +186,16 @@ class NgramBench(Bench):
         return folder, binary
 
     def scoring(self) -> None:
-        """Score the other articles' sentences, on one thread."""
+        """Score the other articles' sentences."""
         if self.build_binary is None or find_spec("kenlm") is None:
             return
         folder, binary = self._half_models()
         text, out = self.lines("ngram odd", self.sentences(1)), self.work / "ngram scores.csv"
-        ours = *OWNWORDS, "lm", "score", folder, text, "-o", out, "--threads", 1, "--quiet"
+        ours = *OWNWORDS, "lm", "score", folder, text, "-o", out, "--quiet", "--threads"
         theirs = sys.executable, "-c", SCORE_WITH_KENLM, binary, text, out
         runs = {
-            "`lm score`": kept(self.work, "ngram score", run, *ours),
+            "`lm score`, two threads": kept(self.work, "ngram score 2", run, *ours, 2),
+            "`lm score`, one thread": kept(self.work, "ngram score 1", run, *ours, 1),
             "KenLM's module": kept(self.work, "kenlm score", run, *theirs),
         }
         print_costs("A file, whole process", runs)
@@ -205,11 +207,16 @@ class NgramBench(Bench):
     def _time_calls(self, folder: Path, binary: Path, text: Path) -> Any:
         import kenlm
 
-        lines = text.read_text("utf-8").split("\n")[:-1]
-        ours, theirs = LanguageModel.load(folder).set_params(n_jobs=1), kenlm.Model(str(binary))
+        lines = text.read_text("utf-8").split("\n")[:CALLS]
+        ours, theirs = LanguageModel.load(folder), kenlm.Model(str(binary))
+
+        def in_one_call(threads: int) -> Any:
+            return ours.set_params(n_jobs=threads).score_lines(lines)["log10_probability"]
+
         jobs = {
+            "`score_lines`, two threads": lambda: in_one_call(2),
+            "`score_lines`, one thread": lambda: in_one_call(1),
             "`log10_probability`, a call each": lambda: list(map(ours.log10_probability, lines)),
-            "`score_lines`, all in one call": lambda: ours.score_lines(lines)["log10_probability"],
             "KenLM's `score`, a call each": lambda: list(map(theirs.score, lines)),
         }
         gap = np.ptp([job() for job in jobs.values()], axis=0).max()

@@ -24,7 +24,7 @@ def _split_at_marks(text: str) -> list[str]:
 
 def has_marks(texts: Iterable[str]) -> bool:
     """Tell quickly whether any of the texts may have a mark."""
-    return _MARK.search("\n".join(texts)) is not None
+    return any(_MARK.search(text) for text in texts if "<" in text)
 
 
 def lines_in(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 import mmap
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 
 import numpy as np
 import pytest
@@ -47,6 +48,14 @@ def test_threads_and_copies_share_a_model(ngram, chain):
         found = list(pool.map(ngram.log10_probability, lines))
     np.testing.assert_allclose(found, in_a_batch(ngram, lines))
     assert pickle.loads(pickle.dumps(ngram)).log10_probability(lines[0]) == found[0]
+
+
+@pytest.mark.parametrize("count", [1, 2, 100])
+def test_a_batch_scores_alike_on_any_number_of_threads(ngram, chain, monkeypatch, count):
+    monkeypatch.setattr("ownwords.lm.ngram.model._LEAST_SHARE", 1)
+    lines, model = chain(count, 1), copy(ngram).set_params(n_jobs=3)
+    expected = list(map(ngram.log10_probability, lines))
+    np.testing.assert_allclose(in_a_batch(model, lines), expected)
 
 
 def test_an_arpa_file_may_lack_a_suffix(tmp_path):

@@ -20,8 +20,8 @@ class LineScorer:
         self, lexicon: Lexicon, tree: tuple[Array, ...], has_suffixes: bool, order: int
     ) -> None:
         tokenizer = lexicon.tokenizer
-        self._normalise = tokenizer.normalise
-        self._has_whole_words = tokenizer.name != "bpe"
+        self._normalise = None if tokenizer.name == "whitespace" else tokenizer.normalise
+        self._has_whole_words = tokenizer.name != "bpe" and tokenizer.phrases is None
         self._scratch_size = _lookup.LINE_SCRATCH * _LONGEST + _lookup.SCRATCH + order
         self._model = (
             tokenizer.mode,
@@ -39,7 +39,9 @@ class LineScorer:
         """Return the text's score, or None for one that has to be scored as a batch."""
         if not self._has_whole_words or ("<" in text and lines_in(text) != [text]):
             return None
-        data = to_bytes(self._normalise(text)) + _SLACK_BYTES
+        if self._normalise is not None:
+            text = self._normalise(text)
+        data = to_bytes(text) + _SLACK_BYTES
         if len(data) > _LONGEST:
             return None
         try:

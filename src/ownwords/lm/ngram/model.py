@@ -14,10 +14,12 @@ from ownwords.lm.ngram import _lookup
 from ownwords.lm.ngram.line_scorer import LineScorer
 from ownwords.runtime.arrays import Array, Floats, Ints, read_only
 from ownwords.runtime.memory import pieces_of, release_pages
+from ownwords.runtime.threads import Workers
 from ownwords.storage.saved import Saved, State
 
 MOST_ORDER = 20
 _STRETCH = 1 << 18  # Tokens for one call of the kernel.
+_LEAST_SHARE = 1 << 13  # Tokens that are worth a thread.
 
 
 @dataclass
@@ -128,7 +130,14 @@ class NgramModel(LexiconModel):
 
     def losses(self, ids: Ints, apart: bool, context: None = None) -> tuple[Floats, None]:
         """No n-gram crosses a line's end, so lines are always apart, and nothing is carried."""
-        return self._read(ids, self._line_start()) * -log(10), None
+        line_ends = np.flatnonzero(ids == END) + 1
+        shares = min(self.threads, len(ids) // _LEAST_SHARE, len(line_ends))
+        if shares < 2:
+            return self._read(ids, self._line_start()) * -log(10), None
+        parts = np.split(ids, line_ends[np.arange(1, shares) * len(line_ends) // shares - 1])
+        with Workers(shares) as workers:
+            scores = list(workers.map(lambda part: self._read(part, self._line_start()), parts))
+        return np.concatenate(scores) * -log(10), None
 
     def advance(self, ids: Sequence[int], context: Ints | None = None) -> tuple[Floats, Ints]:
         """Read on; then start from the 1-grams, and let each longer context override them."""
