@@ -70,7 +70,9 @@ COMMANDS = {
     "lm evaluate --mix ngram": "ngram new.txt --weight 0.5",
     "lm score": "ngram new.txt",
     "lm score -o out.csv": "ngram new.txt",
+    "lm score --junk": "ngram new.txt -o junk.csv --valid texts.txt",
     "lm complete": "ngram art1",
+    "lm complete --partial": "ngram art",
     "lm complete --samples 2": "ngram art1",
     "lm compare": "texts.txt -o models --dim 4 --epochs 1 --vectors vectors",
     "lm convert": "ngram -o ngram.arpa",
@@ -145,6 +147,7 @@ CALLS = {
     "LanguageModel loaded": lambda w: fitted(ownwords.load(w.folder / "ngram")),
     "LanguageModel.evaluate": lambda w: w.ngram.evaluate(w.new),
     "LanguageModel.score_lines": lambda w: w.ngram.score_lines(w.new),
+    "LanguageModel.complete": lambda w: w.ngram.complete("art", partial=True),
     "compare": compared,
     "probe": lambda w: ownwords.probe(w.texts, w.vectors, n_jobs=1),
     "senses": lambda w: ownwords.senses("art1", w.texts, transformer=w.bert, uses=20, n_jobs=1),
@@ -160,6 +163,8 @@ REQUESTS = {
     "vectors /v1/embeddings, refused": {"input": 1},
     "index /info": None,
     "index /search": {"query": "art1", "excerpts": True},
+    "ngram /info": None,
+    "ngram /complete": {"prompt": "art", "partial": True},
 }
 
 

@@ -46,9 +46,13 @@ def no_waiting_for_the_disk(monkeypatch):
     monkeypatch.setattr("os.fsync", lambda descriptor: None)
 
 
-def test_every_kind_of_folder_has_a_fixture():
-    kinds = {folder_kind(path.with_suffix("")) for path in FIXTURES}
-    assert kinds == {"classifier", "vectors", "encoder", "language-model", "index"}
+def test_every_kind_of_folder_has_a_fixture_in_each_format():
+    def kinds(version):
+        own = (path for path in FIXTURES if path.parent.name == f"format-{version}")
+        return {folder_kind(path.with_suffix("")) for path in own}
+
+    assert kinds(1) == {"classifier", "vectors", "encoder", "language-model"}
+    assert kinds(2) == kinds(1) | {"index"}
 
 
 @each_fixture
