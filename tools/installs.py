@@ -117,7 +117,7 @@ def check_labelling(install: Install) -> None:
 
 def check_serving(install: Install) -> None:
     with install.serving("serve model") as url:
-        if "interpolate" not in (reply := fetch(f"{url}/predict", {"inputs": TEXTS})):
+        if "interpolate" not in (reply := fetch(f"{url}/predict", {"inputs": TEXTS[1]})):
             sys.exit(f"serve did not know a spline: {reply}")
 
 
