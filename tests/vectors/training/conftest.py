@@ -37,6 +37,6 @@ def small():
 
 @pytest.fixture(scope="session")
 def texts(topical):
-    """Topics are mixed a little, since GloVe learns nothing from pairs that never occur."""
+    """Topics are mixed a little, as they are in real texts."""
     main, stray = topical(1500, share=0.6)[0], topical(1500, share=1, length=3, seed=1)[0]
     return [f"{first} {second}" for first, second in zip(main, stray, strict=True)]

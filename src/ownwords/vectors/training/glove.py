@@ -22,10 +22,10 @@ from ownwords.vectors.training.preparation import CHUNK, StartingRows, VectorTra
 from ownwords.vectors.training.trainer import LearnedRows, VectorTrainer
 
 _SIDE_LENGTH = 2.5  # About that of a trained vector. The released GloVe's, sums of two, have 5.
-_LEAST_WEIGHT = 0.3  # Two thirds of the pairs weigh under a quarter of this.
+_LEAST_WEIGHT = 0.3  # Sampling the fainter pairs leaves about a third of them in an epoch.
 _MEAN_PRODUCT = 2.0  # What the fixed biases leave for the vectors of a counted pair to explain.
 _NOISE_POWER = 0.75
-_REACH = 0.5
+_REACH = 0.5  # Of the random start, as in the reference program.
 _BUDGET_PER_BYTE = (
     16  # Of cells in memory. They are read in long stretches, as quickly from a file.
 )
