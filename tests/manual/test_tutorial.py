@@ -98,6 +98,7 @@ def test_the_tutorial(cli, examples, tmp_path, monkeypatch):
     assert notes.count("unfamiliar") > 0.75 * len(notes)
     answered = [row["prediction"] == ticket.label for row, ticket in routed if row["prediction"]]
     assert sum(answered) > 0.93 * len(answered)
+    assert "drift" not in cli("predict", "model", "new.csv", "-o", "again.csv").err
     compared = cli("evaluate", "model", "checked.csv", "--against", "model-1", "--json")
     assert json.loads(compared.out)["against"]["outcome"] == "better"
 

@@ -75,14 +75,20 @@ def evaluate(
     where = {} if output is None else {"report": str(output / "report.html")}
     answer({**evaluation, **where}, json, lambda _: show_evaluation(evaluation))
     flags = given(labelling, reading)
+    is_better = "against" in evaluation and evaluation["against"]["outcome"] == "better"
+    purpose = "serve it over HTTP"
+    if is_better:
+        purpose = f"rename it to {against}, for a running server to take up, or serve it anew"
+    serve = Step(purpose, "serve", model)
     if output is None:
         flags = {"against": against, "output": unused("evaluation"), **flags}
         purpose = "get a report with every mistake"
-        return [Step(purpose, "evaluate", model, again(data), **flags)]
+        steps = [Step(purpose, "evaluate", model, again(data), **flags)]
+        return [serve, *steps] if is_better else steps
     if not json:
         say("", _where(output, against is not None, not no_examples))
     return [
-        Step("serve it over HTTP", "serve", model),
+        serve,
         Pile(data=data, reading=flags).audit("check whether some mistakes are wrong labels"),
     ]
 

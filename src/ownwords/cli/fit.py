@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from ownwords.cli.fit_options import AUTO, Choices, Data, NoExamples
-from ownwords.cli.loop import Pile
+from ownwords.cli.loop import Pile, older_model, precision_before
 from ownwords.cli.options import (
     INFERRED,
     MORE,
@@ -55,6 +55,8 @@ def fit(
     """Train a classifier.
 
     It tries several methods, keeps the best, and writes a report on how well it does.
+    `ownwords methods` describes them. Among the scores, macro-F1 counts all classes equally, and a
+    lower log loss means better probabilities.
 
     Examples
     --------
@@ -110,7 +112,12 @@ def fit(
     )
     results = fitted.evidence.results
     texts = again(choices.unlabelled[0] if choices.unlabelled else data)
-    predicting = {"output": unused("predictions.csv"), **given(reading)}
+    lost_precision = precision_before(output) if precision is None else None
+    predicting: dict[str, object] = {
+        "output": unused("predictions.csv"),
+        "precision": lost_precision,
+    }
+    predicting |= given(reading)
     predict = Step("label texts with it", "predict", output, texts, **predicting)
     if _needs_labels(results) and not choices.unlabelled:
         pile = Pile(
@@ -121,8 +128,8 @@ def fit(
             reading={**given(labelling, reading), "multi_label": choices.multi_label},
         )
         return [pile.label("label some texts, to improve the model and measure it"), predict]
-    steps = [predict, Step("serve it over HTTP", "serve", output)]
-    if older := _older_model(output):
+    steps = [predict, Step("serve it over HTTP", "serve", output, precision=lost_precision)]
+    if older := older_model(output):
         purpose = f"compare it with {older}, on a FILE of labelled texts that neither has seen"
         steps.append(Step(purpose, "evaluate", output, "FILE", against=older))
     return steps
@@ -133,12 +140,3 @@ def _needs_labels(results: "ComparisonResults") -> bool:
     promise = results.get("promise")
     answers_nothing = promise is not None and promise["threshold"] is None
     return results["unlabelled"] > 0 and (answers_nothing or not results["measured"])
-
-
-def _older_model(output: Path) -> Path | None:
-    """Return the model before one that was named by `unused`, as model is before model-2."""
-    name, _, number = output.name.rpartition("-")
-    if not (name and number.isdecimal()):
-        return None
-    older = output.with_name(name if int(number) == 2 else f"{name}-{int(number) - 1}")
-    return older if older.is_dir() else None

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from ownwords.cli.steps import Step, again, each_again, unused
+
+_UNREADABLE = OSError, ValueError, LookupError, TypeError  # A report may be gone, or elsewhere.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,8 +43,9 @@ class Pile:
         return self._step(purpose, "audit", answers=answers, output=unused("audit"))
 
     def fit(self, purpose: str, output: str | Path | None = None, **more: object) -> Step:
-        """Train a classifier, by default in a new folder."""
+        """Train a classifier, by default in a new folder, at the last model's precision."""
         output, answers = output or unused("model"), each_again(self.answers)
+        more.setdefault("precision", precision_before(Path(output)))
         return self._step(
             purpose, "fit", answers=answers, classes=self.classes, output=output, **more
         )
@@ -54,13 +58,36 @@ class Pile:
 def labels_behind(model: Path) -> list[str]:
     """Return the files of labels that a model was fitted on, if they are still where they were."""
     try:
-        results = json.loads((model / "results.json").read_text("utf-8"))
+        results = _results_of(model)
         words = shlex.split(results["run"]["command"] or "")
         has_labels = results["labelled"] > 0
-    except (OSError, ValueError, LookupError, TypeError):  # The report may be gone, or elsewhere.
+    except _UNREADABLE:
         return []
     files = [path for flag, path in pairwise(words) if flag == "--answers"]
     files += [word.partition("=")[2] for word in words if word.startswith("--answers=")]
     if not files and has_labels and words[1:2] == ["fit"]:
         files = words[2:3]
     return [path for path in files if Path(path).is_file()]
+
+
+def older_model(output: Path) -> Path | None:
+    """Return the model before one that was named by `unused`, as model is before model-2."""
+    name, _, number = output.name.rpartition("-")
+    if not (name and number.isdecimal()):
+        return None
+    older = output.with_name(name if int(number) == 2 else f"{name}-{int(number) - 1}")
+    return older if older.is_dir() else None
+
+
+def precision_before(output: Path) -> float | None:
+    """Return the precision that the model before this one was fitted for, if any."""
+    if (older := older_model(output)) is None:
+        return None
+    try:
+        return float(_results_of(older)["promise"]["precision"])
+    except _UNREADABLE:
+        return None
+
+
+def _results_of(model: Path) -> Any:
+    return json.loads((model / "results.json").read_text("utf-8"))

@@ -53,7 +53,9 @@ def predict(
 ) -> list[Step]:
     """Label texts with a classifier.
 
-    It writes the input's columns, then prediction, confidence and note.
+    It writes the input's columns, then prediction, confidence and note. With a precision, some
+    texts get no prediction. Their note is unsure if the confidence is too low, and unfamiliar if
+    the text is unlike those that the model learned from.
 
     Examples
     --------
@@ -71,8 +73,8 @@ def predict(
     output
         A .csv, .tsv, .json, .jsonl, .parquet or .xlsx file. The default is CSV on standard output.
     precision
-        Answer only when this share of the answers will be right, such as 0.95; the note of any
-        other text says unsure or unfamiliar. By default, as given to `fit`. 0 answers every text.
+        Answer only when this share of the answers will be right, such as 0.95. By default, as
+        given to `fit`. 0 answers every text.
     class_weight
         `balanced`, or LABEL=NUMBER to make mistakes on a label count that many times. They replace
         those given to `fit`.

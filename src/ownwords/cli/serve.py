@@ -33,9 +33,10 @@ def serve(
 ) -> list[Step]:
     """Serve a model or a search index over HTTP.
 
-    It runs until Ctrl-C or SIGTERM. The address that it prints has a page to try it on. If
-    OWNWORDS_API_KEY is set, requests need that key. A model that is fitted again into the same
-    folder takes the old one's place.
+    It runs until Ctrl-C or SIGTERM. A classifier takes a POST to /predict of JSON such as
+    {"inputs": "a text"}. The address that it prints has a page to try any model on, with its
+    request. If OWNWORDS_API_KEY is set, requests need that key. A model that is fitted or moved
+    into the same folder takes the old one's place.
 
     Examples
     --------
@@ -78,7 +79,10 @@ def serve(
     )
     with reporting(quiet, progress=False), one_blas_thread():
         server = app.serve(model, options)
-        line = f"Serving {model}. Try a text at {server.url} or stop with Ctrl-C."
+        line = (
+            f"Serving {model}. Open {server.url} to try a text, and to see the request that a "
+            "program sends. Stop with Ctrl-C."
+        )
         run_until_stopped(server, line, json=json, quiet=quiet)
     return []  # Its next step is the address, which it has printed.
 

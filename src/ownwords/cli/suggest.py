@@ -112,10 +112,14 @@ def _show(results: "SuggestResults") -> None:
         accuracy, low, high = (percent(estimate[key], 0) for key in ("accuracy", "low", "high"))
         say(
             f"With {results['labelled']:,} labels, a quick model is right on about {accuracy} of "
-            f"the texts (likely {low} to {high}, by {estimate['rows']:,} random rows)."
+            f"texts like those labelled so far (likely {low} to {high}, by {estimate['rows']:,} "
+            "random rows)."
         )
         if estimate["levelled_off"]:
-            say("More labels have stopped helping: the later half gained less than a point.")
+            say(
+                "On such texts, more labels have stopped helping: the later half gained less than "
+                "a point. New kinds of text still need labels."
+            )
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in results["reasons"].items())
     texts = counted(results["suggested"], "text", "texts")
     if results["kept"]:

@@ -224,7 +224,7 @@ def _say_filled(sheet: Sheet, file: AnswerFile, counts: Counter[str]) -> None:
     if counts["new"]:
         logger.warning(
             f"Labelled rows of {file.name} whose text is not in {sheet.name}: {counts['new']:,}. "
-            "They count as further texts."
+            f"They are added to its {counted(len(sheet.cells), 'row', 'rows')}."
         )
     if counts["labelled"] and file.places[sheet.added["reason"]] is None:
         logger.warning(

@@ -73,7 +73,7 @@ def reliability_sentence(found: Reliability) -> str:
     expected = top["rows"] * (1 - top["confidence"])
     return (
         f"{sentence} Of {top['rows']:,} predictions at {TOP} or more, {wrong:,} "
-        f"{'was' if wrong == 1 else 'were'} wrong; their confidence implies {expected:,.0f}."
+        f"{'was' if wrong == 1 else 'were'} wrong, against {expected:,.0f} expected."
     )
 
 

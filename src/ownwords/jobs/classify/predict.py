@@ -107,7 +107,7 @@ def predict_table(path: Path, source: str, options: PredictTableOptions) -> Pred
             watch=drift.add,
             watch_columns=None if policy.promise is None else count_notes,
         )
-    drift.warn()
+    drift.warn(notes[UNFAMILIAR])
     if policy.promise is None:
         return {"rows": rows}
     unsure, unfamiliar = notes[UNSURE], notes[UNFAMILIAR]

@@ -96,11 +96,11 @@ def _about_winner(entries: list[RankedCandidate], metric: str, rows: int, noun: 
     level = [f'"{rival.name}"' for rival in rivals if not rival.clearly_behind]
     if level and not winner.shrunk:
         sentences.append(
-            f"These labels cannot tell it apart from {' or '.join(level[:3])}, so the choice went "
-            "by the quality of the probabilities, then by cost."
+            f"These labels cannot tell it apart from {' or '.join(level[:3])}. In such a tie "
+            "the default blend wins, unless another is cheaper or has clearly better probabilities."
         )
     if rows < _FEW_ROWS:
-        sentences.append(f"With only {rows} {noun} the figure is rough; more will help most.")
+        sentences.append(f"With only {rows} {noun} the figure is rough.")
     return " ".join(sentences)
 
 
