@@ -39,6 +39,14 @@ class Matches(NamedTuple):
     phrases: Ints  # The number of each.
 
 
+class _PhraseTable(NamedTuple):
+    words: Vocabulary  # All that are in a phrase.
+    opens: Array  # Whether each is some phrase's first word. One more entry serves an id of -1.
+    closes: Array
+    keys: Ints  # Each phrase as first * len(words) + second, sorted.
+    numbers: Ints  # The phrase of each key.
+
+
 @dataclass(frozen=True)
 class Phrases:
     """The pairs that a tokeniser joins."""
@@ -80,13 +88,13 @@ class Phrases:
         """
         everything = Vocabulary()
         everything.add(corpus.vocabulary.spans)
-        phrase_ids = everything.add(self.tokens)
-        renumbered = np.full(len(everything), -1, np.int32)  # By first appearance.
-        counts, size = np.zeros(len(everything), np.int64), 0
+        most = len(everything) + min(len(self), int(corpus.offsets[-1]))
+        renumbered = np.full(most, -1, np.int32)  # By first appearance.
+        counts, size = np.zeros(most, np.int64), 0
         offsets = corpus.offsets.copy()
         for start, words, places, phrases in self.find(corpus):
             ids = np.array(words)
-            ids[places] = phrase_ids[phrases]
+            ids[places] = everything.add(self.tokens.take(phrases))
             ids = np.delete(ids, places + 1)
             new, firsts = np.unique(ids[renumbered.take(ids) < 0], return_index=True)
             renumbered[new[np.argsort(firsts)]] = np.arange(size, size + len(new))
@@ -101,27 +109,23 @@ class Phrases:
 
     def find(self, corpus: SingleWords) -> Iterator[Matches]:
         """Go through a corpus of single words. Of two phrases that overlap, the left one wins."""
-        size = len(corpus.vocabulary)
-        firsts, seconds = (corpus.vocabulary.find(words).astype(np.int64) for words in self._words)
-        numbers = np.flatnonzero((firsts >= 0) & (seconds >= 0))
-        keys, order = np.unique(firsts[numbers] * size + seconds[numbers], return_index=True)
-        numbers = numbers[order]
-        opens, closes = np.zeros((2, size), bool)
-        opens[firsts[numbers]] = closes[seconds[numbers]] = True
+        table = self._table
+        own_id = table.words.find(corpus.vocabulary.spans).astype(np.int64)
+        opens, closes = table.opens[own_id], table.closes[own_id]
 
         start = 0
         while start < corpus.offsets[-1]:
             # One token more is read, in case a phrase starts on the stretch's last.
             ids, bounds = corpus.stretch(start, start + _STRETCH + 1)
             places = neighbours(opens.take(ids), closes.take(ids), bounds)
-            wanted = ids[places].astype(np.int64) * size + ids[places + 1]
-            found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
-            is_phrase = keys[found] == wanted
+            wanted = own_id[ids[places]] * len(table.words) + own_id[ids[places + 1]]
+            found = np.searchsorted(table.keys, wanted).clip(max=len(table.keys) - 1)
+            is_phrase = table.keys[found] == wanted
             places, found = places[is_phrase], found[is_phrase]
             kept = _without_overlaps(places)
             places, found = places[kept], found[kept]
             length = _STRETCH + int(_STRETCH - 1 in places[-1:])
-            yield Matches(start, ids[:length], places, numbers[found])
+            yield Matches(start, ids[:length], places, table.numbers[found])
             start += length
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -129,9 +133,15 @@ class Phrases:
         return type(self), (self.pairs,)
 
     @cached_property
-    def _words(self) -> tuple[Spans, Spans]:
-        firsts = Spans.of(to_bytes(first) for first, _ in self.pairs)
-        return firsts, Spans.of(to_bytes(second) for _, second in self.pairs)
+    def _table(self) -> _PhraseTable:
+        """Made once, so that a short text costs the same however many phrases there are."""
+        words = Vocabulary()
+        ids = words.add(Spans.of(to_bytes(word) for pair in self.pairs for word in pair))
+        firsts, seconds = ids.astype(np.int64).reshape(-1, 2).T
+        keys, numbers = np.unique(firsts * len(words) + seconds, return_index=True)
+        opens, closes = np.zeros((2, len(words) + 1), bool)
+        opens[firsts] = closes[seconds] = True
+        return _PhraseTable(words, opens, closes, keys, numbers)
 
     @cached_property
     def _token_of(self) -> dict[str, str]:
