@@ -50,6 +50,7 @@ nav:
       - reference/report.md
       - reference/model-folder.md
       - reference/methods.md
+      - reference/language-models.md
       - limits.md
       - glossary.md
   - Results:

@@ -74,7 +74,7 @@ def measure(data: Path, name: str) -> dict[str, Any]:
     train, cases = reviews[HELD_OUT:], cases_in(reviews[:HELD_OUT])
     if name == "commonest":
         return typing(commonest_with_prefix(train), cases)
-    model = LanguageModel("ngram", tokenizer="bpe" if name == "bpe" else None).fit(train)
+    model = LanguageModel("ngram").fit(train)
     if name == "bare":  # As an ARPA file is, without the time that writing one takes.
         model._trained().writing = None
 
@@ -91,7 +91,6 @@ def main() -> None:
         "commonest": "the commonest words with that prefix",
         "words": "n-gram",
         "bare": "n-gram that has not learned case and spacing",
-        "bpe": "n-gram, `--tokenizer bpe`",
     }
     rows = []
     for name, title in titles.items():

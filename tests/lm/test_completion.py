@@ -1,6 +1,7 @@
 import random
 import re
 from collections import Counter
+from math import exp
 from pathlib import Path
 from unicodedata import normalize
 
@@ -62,6 +63,15 @@ def test_finishing_shares_out_the_next_words_that_begin_so(ngram):
     expected = {word: p / sum(matching.values()) for word, p in matching.items()}
     assert len(expected) > 5
     assert dict(ngram.suggest("w1 w3", 10**4, partial=True)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("gap", [" ", " " * 200])
+def test_the_end_of_a_long_prompt_gives_what_the_whole_would(ngram, chain, gap):
+    prompt = gap.join(" ".join(chain(20)).split())
+    word, probability = next(one for one in ngram.suggest(prompt) if one[0] != "</s>")
+    model = ngram._trained()
+    losses = next(model.score([[f"{prompt} {word}"]], apart=True)).losses
+    assert probability == pytest.approx(exp(-losses[-2]))
 
 
 def test_a_typed_capital_favours_names(hotels):

@@ -30,7 +30,7 @@ class FrequencyBand(TypedDict):
 
 
 class Perplexity(TypedDict):
-    """What `lm evaluate --json` prints; docs/how-to/language-models.md explains each figure."""
+    """What `lm evaluate --json` prints; docs/reference/language-models.md has each figure."""
 
     perplexity: float
     unit: str

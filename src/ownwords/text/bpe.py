@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from ownwords.runtime.progress import task
@@ -78,9 +79,14 @@ def learn_merges(counts: Iterable[tuple[str, int]], limit: int = MERGES) -> tupl
     return tuple(merges)
 
 
+@lru_cache(4)  # Autocomplete splits a few words at every keystroke.
+def _ranks(merges: tuple[Pair, ...]) -> dict[Pair, int]:
+    return {pair: rank for rank, pair in enumerate(merges)}
+
+
 def split_words(words: Iterable[str], merges: Sequence[Pair]) -> Iterator[list[str]]:
     """Yield each word's pieces, replaying the merges in the order they were learned."""
-    ranks = {pair: rank for rank, pair in enumerate(merges)}
+    ranks = _ranks(tuple(merges))
     for word in words:
         pieces = []
         for symbols in _stretches(word):

@@ -19,6 +19,7 @@ from ownwords.storage.saved import Saved, State
 
 MOST_ORDER = 20
 _STRETCH = 1 << 18  # Tokens for one call of the kernel.
+_PROMPT_END = 120  # Characters.
 _LEAST_SHARE = 1 << 13  # Tokens that are worth a thread.
 
 
@@ -138,6 +139,14 @@ class NgramModel(LexiconModel):
         with Workers(shares) as workers:
             scores = list(workers.map(lambda part: self._read(part, self._line_start()), parts))
         return np.concatenate(scores) * -log(10), None
+
+    def prompt(self, text: str) -> list[int]:
+        """Read only the end of a long text, if it has all the tokens that the model remembers."""
+        if len(text) > _PROMPT_END:
+            ids = super().prompt(text[-_PROMPT_END:].partition(" ")[2])
+            if len(ids) > self.order + 1:
+                return ids
+        return super().prompt(text)
 
     def advance(self, ids: Sequence[int], context: Ints | None = None) -> tuple[Floats, Ints]:
         """Read on; then start from the 1-grams, and let each longer context override them."""
