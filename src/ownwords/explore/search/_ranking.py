@@ -1,16 +1,14 @@
 """The kernel that ranks passages; docs/reference/methods.md gives the formula."""
 
-import zlib
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ownwords.runtime.arrays import Floats, Ints
-from ownwords.runtime.kernels import inline, kernel
+from ownwords.runtime.borrowing import borrowing
+from ownwords.runtime.kernels import inline
 from ownwords.runtime.simd import LANES, fma, larger, load, prefetch, smaller, splat, store, total
-from ownwords.vectors import _neighbours
 from ownwords.vectors._neighbours import (
     NO_ROW,
     STRETCH,
@@ -217,7 +215,8 @@ def _write_best_rows(row_of: Ints, work: Any, out_scores: Floats, out_passages: 
     return count < len(out_passages) and heap_passages[-1] != NO_ROW
 
 
-def _rank(
+@borrowing("vectors/_neighbours.py")
+def rank(
     keywords: Any,
     vectors: Any,
     row_of: Ints,
@@ -240,8 +239,3 @@ def _rank(
             work.scores[passage] = 0
         for slot in range(1, end):
             work.slot_of[work.terms[slot]] = work.is_asked[work.terms[slot]] = 0
-
-
-# Numba would not notice an edit to the borrowed helpers, so their digest goes into the name.
-_rank.__qualname__ += f"_{zlib.crc32(Path(_neighbours.__file__).read_bytes()):08x}"
-rank = kernel(_rank)
