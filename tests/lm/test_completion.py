@@ -74,6 +74,12 @@ def test_the_end_of_a_long_prompt_gives_what_the_whole_would(ngram, chain, gap):
     assert probability == pytest.approx(exp(-losses[-2]))
 
 
+@pytest.mark.parametrize("prompt", ["You", "Our room was square"])
+def test_two_spaces_are_completed_like_one(hotels, prompt):
+    one, two = (hotels.suggest(prompt + spaces, partial=True) for spaces in (" ", "  "))
+    assert one == two and not one[0][0].isalnum()  # They are "don't" and "(".
+
+
 def test_a_typed_capital_favours_names(hotels):
     assert hotels.suggest("were very fri", partial=True)[0][0] == "friendly"
     assert hotels.suggest("a Fri", partial=True)[0][0] == "Friday"

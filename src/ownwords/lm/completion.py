@@ -112,6 +112,7 @@ def suggest(model: Model, text: str, count: int, partial: bool = False) -> list[
         found = _given_capital(prompt.writing, found)
 
     suggestions: dict[str, WordSuggestion] = {}
+    with_one_space = text.rstrip(" ") + " "
     spelled = sorted(found, key=lambda word: -found[word])
     if prompt.typed:
         spelled = spelled[:count]
@@ -122,7 +123,8 @@ def suggest(model: Model, text: str, count: int, partial: bool = False) -> list[
             word, completed = prompt.with_word(written)
         if not word or (partial and plain == LINE_END):
             continue
-        if after_space and not completed.startswith(text) and word[0] != '"' and not word.isalnum():
+        may_follow_space = word[0].isalnum() or word[0] == '"'
+        if after_space and not may_follow_space and not completed.startswith(with_one_space):
             continue
         # A model of pieces may reach one word both with a space and without.
         new = WordSuggestion(word=word, probability=0.0, text=completed)

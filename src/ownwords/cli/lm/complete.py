@@ -77,6 +77,8 @@ def complete(
     with reporting(quiet):
         result = job.complete(model, prompt, options)
     answer(result, json, _show)
+    if not result.get("samples") and not result.get("suggestions"):
+        return []  # The other way to complete it would find nothing either.
     arguments = [model, prompt] if prompt else [model]
     same = {"partial": partial or None, **given(opening)}
     if "samples" in result:
