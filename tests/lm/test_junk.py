@@ -40,6 +40,7 @@ def test_white_space_does_not_dilute_bits_per_byte(reviews, tokenizer):
     assert good < plain and padded == [plain, plain]
     assert good * (len(GOOD) + 1) == pytest.approx(scores["log10_probability"][0] * -3.321928)
     assert model.evaluate(lines[1:])["bytes"] == 3 * len("a b\n")
+    assert reasons(model, ["", " ", "\t \u3000"]) == ["empty"] * 3
 
 
 def test_invisible_characters_do_not_dilute_it_either(hotels):

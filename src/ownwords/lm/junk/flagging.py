@@ -31,7 +31,7 @@ _STRICTEST = np.array([0.1, 0.15, 0.0, 0.0])
 def junk_reasons(scored: ScoredTexts, model: Model) -> Array:
     """Return why each text is junk, or "". Without thresholds, only the plainest junk is found."""
     padding, repetition = surface_measures(scored)
-    has_no_words = scored.total(scored.tokens.owners >= 0) == 0
+    has_no_words = scored.sizes == np.diff(scored.offsets)  # Each line is only its end.
     thresholds = model.junk
     if thresholds is None:
         exceeded = [has_no_words, padding > MOST_FILLER, repetition > MOST_FILLER]
