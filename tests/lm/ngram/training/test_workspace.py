@@ -63,3 +63,9 @@ def test_training_keeps_to_the_limit():
 
     LanguageModel("ngram", memory=1e-9).fit(["a b c d e"])  # Loading kernels takes memory too.
     assert peak(0.008) < 0.008 < peak(1) / 4
+
+
+def test_more_memory_than_the_machine_has_is_not_used(chain, files, monkeypatch):
+    monkeypatch.setattr(kneser_ney, "usable_memory", lambda: 1000)
+    LanguageModel("ngram", memory=1e300).fit(chain(50))
+    assert files.called

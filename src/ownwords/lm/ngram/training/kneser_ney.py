@@ -46,12 +46,13 @@ class KneserNeyTrainer:
         order = or_default(options.order, DEFAULT_ORDER)
         thresholds = listed(options.prune) or [0]
         thresholds += thresholds[-1:] * (order - len(thresholds))
-        memory = _MEMORY_SHARE * usable_memory() if options.memory is None else options.memory * 1e9
+        usable = usable_memory()
+        wanted = _MEMORY_SHARE * usable if options.memory is None else options.memory * 1e9
         counts = text.counts()
         if text.stream.read(text.size - 1, text.size)[0] != END:  # The rest is held out.
             counts[END] += 1
 
-        with workspace(counts, order, int(memory), run.threads) as space:
+        with workspace(counts, order, int(min(wanted, usable)), run.threads) as space:
             orders = []
             with task("Counting n-grams", order) as progress:
                 for counted in count_orders(space, text.stream, thresholds):
