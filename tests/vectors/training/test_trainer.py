@@ -115,10 +115,11 @@ def test_bad_settings(kind, options, message, texts, small):
         small(kind, **options).fit(texts)
 
 
-@pytest.mark.parametrize("kind", [SkipGram, GloVe])
-def test_texts_of_one_word_are_refused(kind, small):
-    with pytest.raises(InputError, match="neighbours"):
-        small(kind).fit(["a", "b"] * 10)
+@pytest.mark.parametrize(("kind", "options"), [(SkipGram, {"sample": 0.1}), (GloVe, {})])
+def test_texts_of_one_word_are_refused(kind, options, small):
+    with pytest.raises(InputError, match="neighbours") as raised:
+        small(kind, **options).fit(["a", "b"] * 10)
+    assert ("subsampling" in str(raised.value)) == ("sample" in options)
 
 
 @pytest.mark.slow

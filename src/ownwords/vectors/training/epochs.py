@@ -68,11 +68,10 @@ def run_epochs(
             if number < count:
                 training.saver.save(arrays, training.random, epochs)
     if not any(epoch.examples for epoch in epochs):
-        raise NoNeighboursError(
-            "No two words that get a vector were ever neighbours. Give texts of several words "
-            f"each, or lower {option('min_count')}, or turn subsampling off with "
-            f"{option('sample', 0)}."
-        )
+        remedies = f"Give texts of several words each, or lower {option('min_count')}"
+        if training.settings.sample:
+            remedies += f", or turn subsampling off with {option('sample', 0)}"
+        raise NoNeighboursError(f"No two words that get a vector were ever neighbours. {remedies}.")
     return epochs
 
 
