@@ -21,7 +21,7 @@ def shortened(line: str) -> str:
 
 def first_lines(lines: Sequence[str], characters: int) -> list[str]:
     """Return as many of the first lines as it takes to have so many characters."""
-    count = np.searchsorted(offsets_of([len(line) for line in lines]), characters)
+    count = int(np.searchsorted(offsets_of([len(line) for line in lines]), characters))
     return list(lines[:count])
 
 

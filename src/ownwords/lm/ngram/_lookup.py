@@ -65,9 +65,9 @@ def _score_window(
     sizes, queue = scratch[3 * room : 4 * room], scratch[4 * room : 5 * room]
     # For each token, the longest n-gram found. Until the end, `out` has only back-off weights.
     longest = scratch[5 * room :]
-    for place in range(len(ids)):
-        out[place], longest[place] = 0, ids[place]
-        places[place + 1], grams[place + 1] = place + 1, ids[place]
+    for i in range(len(ids)):
+        out[i], longest[i] = 0, ids[i]
+        places[i + 1], grams[i + 1] = i + 1, ids[i]
     count = len(ids) + 1
     for order in range(len(past)):
         places[0], grams[0], past[order] = 0, past[order], -1

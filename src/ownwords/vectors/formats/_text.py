@@ -185,6 +185,11 @@ def _eight_digits(value: np.uint64) -> np.uint64:
 
 
 @inline
+def _leading_zero_bytes(word: np.uint64) -> np.uint64:
+    return leading_zeros(word) >> _U(3)  # type: ignore[call-arg]
+
+
+@inline
 def _print_small(out: Bytes, at: int, size: np.float32) -> int:
     """Write a number from 0.0001 to below 10, with no branch that depends on its digits."""
     places = _PLACES[_U(np.float32(size).view(np.int32) >> 23)]
@@ -199,8 +204,8 @@ def _print_small(out: Bytes, at: int, size: np.float32) -> int:
         out[_U(at + 2 + byte)] = (first | _ZEROS) >> _U(32 + 8 * byte)
     for byte in range(8):
         out[_U(at + 6 + byte)] = (last | _ZEROS) >> _U(8 * byte)
-    final_zeros = leading_zeros(last) >> _U(3)
-    final_zeros += (final_zeros >> _U(3)) * (leading_zeros(first | _U(1 << 32)) >> _U(3))
+    final_zeros = _leading_zero_bytes(last)
+    final_zeros += (final_zeros >> _U(3)) * _leading_zero_bytes(first | _U(1 << 32))
     return at + 14 - int(np.int64(final_zeros))
 
 

@@ -23,9 +23,9 @@ def counting_sort(rows: Ints, bucket_of: Ints, ends: Ints, places: Ints, out: In
     for bucket in range(len(ends)):
         ends[bucket], total = total, total + ends[bucket]
     for row in range(len(rows)):
-        bucket = _U(places[row])
-        place = ends[bucket]
-        ends[bucket], places[row] = place + 1, place
+        own = _U(places[row])
+        place = ends[own]
+        ends[own], places[row] = place + 1, place
     for row in range(len(rows)):
         place = _U(places[row])
         for column in range(rows.shape[1]):
