@@ -66,7 +66,7 @@ def _copy_sixteen(data: Bytes, start: int, out: Bytes, at: int) -> None:
 @inline
 def _before_line_feed(word: np.uint64) -> int:
     """Count the bytes before LF, up to 8. Every character of a number has bit 5, which LF lacks."""
-    bits = trailing_zeros(~word & _EVERY_BYTE << _U(5))  # type: ignore[call-arg]
+    bits: np.uint64 = trailing_zeros(~word & _EVERY_BYTE << _U(5))  # type: ignore[call-arg]
     return int(np.int64(bits >> _U(3)))
 
 

@@ -106,10 +106,10 @@ def _score_window(
         for search in range(searched):  # What was found is a context for the next token.
             places[_U(count)], grams[_U(count)] = queue[search] + 1, lows[search]
             count += sizes[search] & (ids[_U(queue[search])] != 1)
-    for place in range(len(ids)):
-        prefetch(log_probabilities, longest[place])
-    for place in range(len(ids)):
-        out[place] += log_probabilities[_U(longest[place])]
+    for i in range(len(ids)):
+        prefetch(log_probabilities, longest[i])
+    for i in range(len(ids)):
+        out[i] += log_probabilities[_U(longest[i])]
 
 
 @kernel

@@ -48,7 +48,7 @@ class _IndexedPart(NamedTuple):
 
 def memory_budget(training: VectorTraining) -> int:
     """Return the bytes that were asked for, or half of what the process may use if that is less."""
-    return int(min(training.settings.memory * 2**30, usable_memory() / 2))
+    return int(min(training.settings.memory * 1e9, usable_memory() / 2))
 
 
 def count_pairs(training: VectorTraining, use: Callable[[PairBlock], Result]) -> Iterator[Result]:
