@@ -12,6 +12,8 @@ import joblib
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 import ownwords
 
@@ -70,7 +72,10 @@ def test_an_old_pickle_can_be_saved_as_a_folder(name, behaviour, differences, tm
 def test_an_old_pickle_can_be_cloned_and_fitted(name):
     texts, labels = ["art0 art1", "law0 law1", "art1 art2", "law1 law2"], ["art", "law"] * 2
     texts = [f"{text} {'the ' * count}" for count in range(5) for text in texts]
-    model = clone(unpickled(FIXTURES / "pickles-1" / f"{name}.json")).fit(texts, labels * 5)
+    old = unpickled(FIXTURES / "pickles-1" / f"{name}.json")
+    if name == "pipeline-embedder":  # scikit-learn does not keep its own pickles cloneable.
+        old = make_pipeline(old[0], LogisticRegression())
+    model = clone(old).fit(texts, labels * 5)
     assert list(model.classes_) == ["art", "law"]
     np.testing.assert_allclose(model.predict_proba(texts).sum(1), 1, 1e-5)
 

@@ -195,7 +195,8 @@ def test_an_inconsistent_folder_is_refused_or_harmless(path, tmp_path, differenc
 @each_fixture
 def test_an_entry_from_a_later_release_is_refused(path, tmp_path):
     """To ignore it would be to give other answers than the model that was saved."""
-    state = load_folder(folder := path.with_suffix(""), kind := folder_kind(folder))
+    ownwords.load(folder := path.with_suffix(""))  # Skips the test if it needs a missing extra.
+    state = load_folder(folder, kind := folder_kind(folder))
     inner = [(place, tree[key]) for tree, key, place in entries(state) if key not in FREE_FORM]
     faults = []
     for number, (place, tree) in enumerate([("", state), *inner]):

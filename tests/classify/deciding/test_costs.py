@@ -87,5 +87,5 @@ def test_labels_without_a_clear_number_are_refused(classes, message):
 
 @pytest.mark.parametrize("weight", [1e300, 1e-300])
 def test_a_class_weight_that_would_overflow_is_refused(weight):
-    with pytest.raises(InputError, match="Give 1e-09 to 1e"):
+    with pytest.raises(InputError, match="Give 1e-12 to 1e"):
         checked_class_weights({"a": weight}, ["a", "b"])

@@ -19,7 +19,7 @@ from ownwords.tables.cells import quote_all
 GivenWeights = str | Mapping[Any, float] | None  # As the user states them.
 ClassWeights = Floats | Literal["balanced"] | None  # Checked, with one weight for each class.
 
-_HEAVIEST = 1e9  # Of class weights. Sums of far larger ones overflow in float32.
+_HEAVIEST = 1e12  # Of class weights. Sums of far larger ones overflow in float32.
 _LEADING_NUMBER = re.compile(r"\s*([+-]?\d+(?:\.\d+)?)(?![\d,.]\d|\d)")
 
 
