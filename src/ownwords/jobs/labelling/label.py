@@ -150,10 +150,8 @@ def open_labelling(data: Sheet | LabelledFiles, options: SessionOptions) -> Iter
 def _read(data: LabelledFiles, named: list[NamedClass]) -> Sheet:
     sheet = read_sheet(data.path, data.reading.naming(one.name for one in named))
     texts = counted(len(sheet.texts), "row", "rows")
-    logger.info(
-        f"Read {sheet.name}: {texts}, text from {quote_all(sheet.text.names)}; "
-        f"{len(sheet.labels):,} labelled."
-    )
+    labelled = f"; {len(sheet.labels):,} labelled" if sheet.labels else ""
+    logger.info(f"Read {sheet.name}: {texts}, text from {quote_all(sheet.text.names)}{labelled}.")
     return sheet
 
 
