@@ -1,6 +1,8 @@
 import csv
 import gc
 import os
+import re
+import shlex
 import shutil
 from functools import cache
 from importlib.util import find_spec
@@ -169,7 +171,9 @@ def cli(capsys):
         capsys.readouterr()
         status = run([str(argument) for argument in arguments])
         out, err = capsys.readouterr()
-        return SimpleNamespace(status=status, out=out, err=err)
+        steps = [shlex.split(line)[1:] for line in re.findall(r"(?m)^  ownwords .*", err)]
+        next_steps = {words[0]: words for words in steps}
+        return SimpleNamespace(status=status, out=out, err=err, next_steps=next_steps)
 
     return call
 

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shlex
 
 import openpyxl
 import pytest
@@ -59,7 +58,7 @@ def test_the_file_goes_back_into_suggest_and_fit_as_a_spreadsheet_saves_it(cli, 
     assert len({row["id"] for row in grown}) == 30
     assert sum(row["suggestion"] == pile[int(row["row"]) - 1] for row in grown[20:]) >= 7
 
-    proposed = shlex.split(done.out.splitlines()[-1])[1:]
+    proposed = done.next_steps["fit"]
     for fit in proposed, ["fit", "out.csv", "-o", "model"]:
         results = json.loads(cli(*fit, "--method", "tfidf", "--json").out)
         assert (results["labelled"], results["classes"]) == (19, ["art", "law", "sea"])

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shlex
 
 import pytest
 
@@ -35,7 +34,7 @@ def test_the_command_that_it_proposes_fits_a_classifier(cli, pile, topical, writ
     assert [row["topic"] for row in rows] == [topic_of[label] for label in pile]
     assert len(set(topic_of.values())) == 3
 
-    assert cli(*shlex.split(done.out.splitlines()[-1])[1:], *QUICK).status == 0
+    assert cli(*done.next_steps["fit"], *QUICK).status == 0
     texts, labels = topical(30, seed=1, words=10, share=0.6, length=12)
     write_csv(tmp_path / "new.csv", ["text"], zip(texts))
     assert cli("predict", "model", "new.csv", "-o", "answers.csv", *QUICK).status == 0
