@@ -19,8 +19,9 @@ help:
 demo: $(VENV)/.base-installed
 	$(BIN)/ownwords demo
 
-# Two test processes share the cores, so PyTorch's idle threads must sleep, not spin.
-PYTEST := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# Two test processes share the cores, so the idle threads of PyTorch and BLAS must sleep, not spin.
+PYTEST := OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 \
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 test: $(VENV)/.dev-installed
 	$(PYTEST)

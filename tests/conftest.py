@@ -23,15 +23,18 @@ gc.set_threshold(50_000)
 
 TESTS = Path(__file__).parent
 LONGEST_FILES = [
+    "api/test_text_classifier.py",
     "cli/test_classify_commands.py",
     "cli/test_cluster.py",
     "compatibility/test_saved_fixtures.py",
     "encoders/test_trained_encoders.py",
     "manual/test_examples.py",
+    "manual/test_tutorial.py",
     "nets/training/test_loop.py",
     "report/test_comparison.py",
     "report/test_probe.py",
     "runtime/test_simd.py",
+    "server/label/test_labelling_page.py",
 ]
 # `make test` leaves out the peers, and `make lowest` leaves out PyTorch too.
 PEERS = "fasttext", "gensim", "kenlm"

@@ -168,10 +168,13 @@ def test_multi_label_as_lists_strings_or_a_matrix(topical):
     lists = TextClassifier().fit(texts[:200], sets[:200])
     found = [sorted(labels) for labels in lists.predict(texts[200:])]
     assert np.mean([a == b for a, b in zip(found, sets[200:], strict=True)]) > 0.9
-    joined = TextClassifier(multi_label=True).fit(texts[:200], map("|".join, sets[:200]))
+
+    lists = TextClassifier("tfidf").fit(texts[:200], sets[:200])
+    found = lists.predict(texts[200:])
+    joined = TextClassifier("tfidf", multi_label=True).fit(texts[:200], map("|".join, sets[:200]))
     np.testing.assert_array_equal(joined.predict_proba(texts), lists.predict_proba(texts))
     binarizer = MultiLabelBinarizer()
-    matrix = TextClassifier().fit(texts[:200], binarizer.fit_transform(sets[:200]))
+    matrix = TextClassifier("tfidf").fit(texts[:200], binarizer.fit_transform(sets[:200]))
     np.testing.assert_array_equal(matrix.predict(texts[200:]), binarizer.transform(found))
 
 

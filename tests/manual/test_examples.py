@@ -14,7 +14,8 @@ import pytest
 
 import ownwords
 from ownwords.cli.main import app
-from ownwords.jobs.classify import demo_data as docstrings
+from ownwords.lm.training.sizes import SIZES
+from ownwords.nets.layers.shapes import language_shape
 from ownwords.nets.training import loop
 from ownwords.selection.splitting.splits import repeated_splits
 from ownwords.storage.hub import files_of
@@ -110,6 +111,12 @@ def one_epoch(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def tiny_lstm(monkeypatch):
+    shape = language_shape(24, hidden=24, layers=1)
+    monkeypatch.setitem(SIZES, "small", replace(SIZES["small"], shape=shape))
+
+
+@pytest.fixture(autouse=True)
 def one_trial(monkeypatch):
     def first_split(targets, trials, piles, seed):
         return repeated_splits(targets, 1, piles, seed)
@@ -139,6 +146,8 @@ def run_line(cli, words, page):
         assert all((ROOT / word).exists() for word in words if word.endswith(".py"))
     elif words[1] in ("serve", "label"):  # They would never end. tests/server calls them.
         app.parse_args(words[1:], exit_on_error=False)
+    elif words[1] == "demo":  # It reads no file of the page's, and tests/cli runs it.
+        app.parse_args(words[1:], exit_on_error=False)
     elif "--scheduler" in words or page.parent.name == "results":
         app.parse_args(words[1:], exit_on_error=False)  # These need a cluster, or the real data.
     else:
@@ -147,9 +156,8 @@ def run_line(cli, words, page):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
-def test_the_examples_run(cli, page, files, given, prose, tmp_path, monkeypatch):
+def test_the_examples_run(cli, page, files, given, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(files, tmp_path / "files"))
-    monkeypatch.setattr(docstrings, "scipy_docstrings", lambda: list(zip(*prose(760), strict=True)))
     if names := [name for name in FASTTEXT_MODELS if name in page.read_text("utf-8")]:
         train_fasttext(names)
     variables = dict(given)
