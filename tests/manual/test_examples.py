@@ -144,9 +144,7 @@ def run_line(cli, words, page):
     elif words[0] != "ownwords":
         assert words[0] in OTHER_PROGRAMS
         assert all((ROOT / word).exists() for word in words if word.endswith(".py"))
-    elif words[1] in ("serve", "label"):  # They would never end. tests/server calls them.
-        app.parse_args(words[1:], exit_on_error=False)
-    elif words[1] == "demo":  # It reads no file of the page's, and tests/cli runs it.
+    elif words[1] in ("serve", "label", "demo"):  # Endless or slow, and other tests run them.
         app.parse_args(words[1:], exit_on_error=False)
     elif "--scheduler" in words or page.parent.name == "results":
         app.parse_args(words[1:], exit_on_error=False)  # These need a cluster, or the real data.

@@ -53,7 +53,6 @@ def test_kernels_are_right_on_a_generic_processor_at_every_width(lanes, feature,
     )
     files = [TESTS / name for name in KERNEL_TESTS]
     env = {**os.environ, "NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
-    env["NUMBA_OPT"] = "0"  # Compiling is most of this test's time.
     env.pop("PYTEST_ADDOPTS", None)  # Those options, such as a report's path, are for this run.
     command = [sys.executable, "-c", code, *files, "-p", "no:cacheprovider"]
     done = subprocess.run(command, env=env, capture_output=True, text=True)
