@@ -146,6 +146,7 @@ def _groups_of(argument: Argument) -> list[Any]:
 
 def _option(argument: Argument) -> Option:
     names: Any = argument.parameter.name
+    negatives = [name for name in argument.negatives if name in argument.names]
     default = argument.field_info.default
     if default is argument.field_info.empty or default in (None, ()) or isinstance(default, bool):
         default = ""
@@ -154,7 +155,7 @@ def _option(argument: Argument) -> Option:
     if not set(choices) <= set(re.findall(r"[\w-]+", meaning)):
         meaning += f" One of {', '.join(choices)}."
     return Option(
-        flags=[*names, *(name for name in argument.negatives if name in argument.names)],
+        flags=list(dict.fromkeys([*names, *negatives])),  # Cyclopts 4.0 lists some twice.
         placeholder=_placeholder(argument),
         meaning=meaning,
         default=" ".join(default) if isinstance(default, tuple) else str(default),
