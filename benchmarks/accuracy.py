@@ -20,7 +20,7 @@ OURS: dict[str, dict[str, Any]] = {
     "+ MiniLM": {"transformer": MINILM},
     "distilled": {"method": "distilled", "transformer": MINILM},
 }
-SINGLE = ["tfidf", "nb-tfidf", "prototypes", "content"]
+SINGLE = ["tfidf", "nb-tfidf", "content"]
 WITH_SETFIT = ["banking77", "ag_news", "goemotions"]
 DISTILLED = [*WITH_SETFIT, "imdb", "20newsgroups"]
 FEWEST = [
@@ -106,7 +106,7 @@ def main() -> None:
     results = Results(given.data, given.work, given.seeds)
     tables = [
         (LABELS, SETS, ["fastText", "GloVe", "TF-IDF", "MiniLM", "`fit`", "+ MiniLM"]),
-        (LABELS, SHORT, ["TF-IDF", "MiniLM", "prototypes", "content", "`fit`", "+ MiniLM"]),
+        (LABELS, SHORT, ["TF-IDF", "MiniLM", "`fit`", "+ MiniLM"]),
         (LABELS, WITH_SETFIT, ["TF-IDF", "MiniLM", "SetFit", "`fit`", "+ MiniLM"]),
         (
             LABELS,
@@ -121,7 +121,7 @@ def main() -> None:
         rows = {name: [results.accuracy(side, name, labels) for side in sides] for name in sets}
         print_percents(sides, rows, labels is not None)
     print("With a few labels of each class:\n")
-    sides = ["content", "`fit`", "+ MiniLM"]
+    sides = ["`fit`", "+ MiniLM"]
     rows = {
         f"{name}, {count} a class": [
             results.accuracy(side, name, PerClass(count)) for side in sides

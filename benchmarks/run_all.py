@@ -20,6 +20,8 @@ SCORES = [
     "suggestions",
     "accuracy",
     "label_curve",
+    "model_size",
+    "junk",
 ]
 # These need the machine to themselves.
 TIMES = [
@@ -27,7 +29,6 @@ TIMES = [
     "reports",
     "speed",
     "prediction",
-    "model_size",
     "search",
     "serving",
     "labelling_page",
@@ -38,7 +39,6 @@ TIMES = [
     "vector_loading",
     "nbow_speed",
     "autocomplete",
-    "junk",
     "ngram_models",
 ]
 

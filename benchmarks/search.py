@@ -171,8 +171,7 @@ def per_second(seconds: float) -> str:
 def main() -> None:
     made = parser(__doc__)
     made.add_argument("--only", choices=PARTS, help="one part alone")
-    made.add_argument("--transformer", action="store_true", help="scifact with MiniLM too")
-    made.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
+    made.add_argument("--rows", type=int, nargs="+", default=[30_000, 300_000])
     arguments = made.parse_args()
     data, work = arguments.data, arguments.work / "search"
     parts = [arguments.only] if arguments.only else PARTS
@@ -180,9 +179,8 @@ def main() -> None:
     if "quality" in parts:
         tasks = {task.__name__: task for task in [scifact, *DEVELOPMENT]}
         rows = {n: kept(work, n, lambda n: quality(n, tasks[n](data), work), n) for n in tasks}
-        if arguments.transformer:
-            found = kept(work, "scifact-auto", with_transformer, "scifact", scifact(data), work)
-            rows["scifact, with MiniLM"] = rows["scifact"] | found
+        found = kept(work, "scifact-auto", with_transformer, "scifact", scifact(data), work)
+        rows["scifact, with MiniLM"] = rows["scifact"] | found
         show("nDCG@10", rows)
     if "speed" in parts:
         show_speed("scifact", kept(work, "speed", speed, "scifact", scifact(data), work))

@@ -154,7 +154,7 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("--sets", nargs="+", default=list(SETS))
     options.add_argument("--seeds", type=int, default=3)
-    options.add_argument("--labels", nargs="+", type=int, default=[100, 1000], help="to fit on")
+    options.add_argument("--labels", nargs="+", type=int, default=[100], help="to fit on")
     options.add_argument("--picture", type=Path, default=Path("docs/images/suggest-curve.svg"))
     given = options.parse_args()
     logging.disable(logging.WARNING)

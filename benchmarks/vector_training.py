@@ -104,7 +104,7 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("--rows", nargs="+", choices=RUNS, default=RUNS, help="by default, all")
     options.add_argument("--again", action="store_true", help="forget these rows' earlier runs")
-    options.add_argument("--runs", type=int, default=3)
+    options.add_argument("--runs", type=int, default=1)
     options.add_argument("--slow-runs", type=int, default=1, help=f"for {', '.join(SLOW)}")
     flags = options.parse_args()
     work = flags.work / "vector_training"
