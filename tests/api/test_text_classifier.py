@@ -219,6 +219,11 @@ def test_a_used_up_iterator_is_warned_of(topical, caplog):
     assert "one fit only" in caplog.text
 
 
+def test_an_empty_list_is_not_told_to_be_a_list(topical, caplog):
+    TextClassifier("onehot").fit(*topical(20), unlabelled=[])
+    assert "`unlabelled` is empty" in caplog.text and "use a list" not in caplog.text
+
+
 def test_a_frame_of_labels_keeps_its_names_and_order(topical):
     texts, labels = topical(60)
     frame = pd.get_dummies(labels)[["sea", "art", "law"]]

@@ -1,7 +1,7 @@
 """Python callers' texts, labels and groups, checked against each other."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import Any, get_args
@@ -68,13 +68,15 @@ def _random_rows(reasons: Any) -> list[bool]:
     return [not is_chosen(cell) for cell in cells]
 
 
-def _not_used_up(texts: Iterator[str]) -> Iterator[str]:
-    if (first := next(texts, None)) is None:
+def _warning_if_empty(texts: Iterator[str], is_iterator: bool) -> Iterator[str]:
+    if (first := next(texts, None)) is not None:
+        yield from chain([first], texts)
+    elif is_iterator:
         logger.warning(
             "`unlabelled` is empty. An iterator serves one fit only: use a list for more."
         )
     else:
-        yield from chain([first], texts)
+        logger.warning("`unlabelled` is empty, so it adds nothing.")
 
 
 def examples_of(
@@ -113,7 +115,10 @@ def examples_of(
             )
     labelled = [row for row, label in enumerate(labels) if label is not None]
     without_label = [text for text, label in zip(texts, labels, strict=True) if label is None]
-    further = () if unlabelled is None else _not_used_up(as_texts(unlabelled, "unlabelled"))
+    further: Iterable[str] = ()
+    if unlabelled is not None:
+        is_iterator = isinstance(unlabelled, Iterator)
+        further = _warning_if_empty(as_texts(unlabelled, "unlabelled"), is_iterator)
     examples = Examples(
         texts=[texts[row] for row in labelled],
         labels=[labels[row] for row in labelled],
