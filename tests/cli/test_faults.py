@@ -23,6 +23,7 @@ WRITERS = [
     "fit d.csv --method tfidf -o model",
     "compare d.csv --method tfidf --trials 1 -o report",
     "predict m d.csv -o p.csv",
+    "predict m d.csv -o p.csv.gz",
     "predict m d.csv -o p.jsonl",
     "predict m d.csv -o p.xlsx",
     "predict m d.csv -o p.parquet",

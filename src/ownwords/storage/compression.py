@@ -9,8 +9,27 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+
+class GzipWriter(gzip.GzipFile):
+    """Writes no name or time in the header, so the same data gives the same bytes."""
+
+    def __init__(self, file: IO[bytes], level: int) -> None:
+        super().__init__("", "wb", level, file, mtime=0)
+
+    def close(self) -> None:
+        """Finish the file. If that fails, as on a full disk, give up what was not written."""
+        try:
+            super().close()
+        except OSError:
+            # Python 3.12 added this buffer. Left open, it writes again when it is collected, and
+            # prints a traceback.
+            if (buffer := getattr(self, "_buffer", None)) is not None:
+                buffer.raw.close()
+            raise
+
+
 COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": lambda file: gzip.GzipFile("", "wb", 4, file, mtime=0),  # The same bytes every time.
+    ".gz": partial(GzipWriter, level=4),
     ".bz2": partial(bz2.BZ2File, mode="wb"),
     ".xz": partial(lzma.LZMAFile, mode="wb"),
 }

@@ -1,12 +1,12 @@
 """What the writer of an output format is given, and what it must do."""
 
-import gzip
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from ownwords.storage.compression import GzipWriter
 from ownwords.tables.write.cells import CellConverter
 
 Rows = Sequence[Sequence[object]]
@@ -40,7 +40,5 @@ class TableDraft:
         file = self.stack.enter_context(self.path.open("wb"))
         if not self.compressed:
             return lambda text: file.write(text.encode())
-        # No name or time in the header: the same rows give the same bytes.
-        packed = gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
-        self.stack.enter_context(packed)
+        packed = self.stack.enter_context(GzipWriter(file, level=6))
         return lambda text: packed.write(text.encode())
