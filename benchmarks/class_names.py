@@ -59,9 +59,7 @@ def skewed(pool: list[Row], test: list[Row]) -> tuple[list[Row], list[Row]]:
     return pool, test
 
 
-def measure(
-    folder: Path, kind: str, labels: int, named: bool, transformer: str | None, test_rows: int
-) -> dict:
+def measure(folder: Path, kind: str, labels: int, named: bool, transformer: str | None) -> dict:
     """Fit with the first `labels` rows of the pool labelled, and score the test rows."""
     pool, _, test = split(folder, 0, POOL)
     names = names_of(folder.name, pool)
@@ -82,8 +80,8 @@ def measure(
     model.fit(texts, y)
     seconds = time.process_time() - started
 
-    truth = np.array([names[label] for _, label in test[:test_rows]])
-    probabilities = model.predict_proba([text for text, _ in test[:test_rows]])
+    truth = np.array([names[label] for _, label in test[:TEST_ROWS]])
+    probabilities = model.predict_proba([text for text, _ in test[:TEST_ROWS]])
     is_right, is_named = model.classes_[probabilities.argmax(1)] == truth, truth != "other"
     return {
         "accuracy": 100 * is_right[is_named].mean(),
@@ -120,15 +118,13 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
     arguments.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
-    arguments.add_argument("--test-rows", type=int, default=TEST_ROWS, help="with MiniLM")
     given = arguments.parse_args()
     logging.disable(logging.WARNING)
     for table in given.tables:
         lines = []
         for title, kind, labels, named, transformer in TABLES[table]:
-            rows = given.test_rows if transformer else TEST_ROWS
-            setting = kind, labels, named, transformer, rows
-            key = f"{kind}-{labels}-{named}-{bool(transformer)}-{rows}"
+            setting = kind, labels, named, transformer
+            key = f"{kind}-{labels}-{named}-{bool(transformer)}-{TEST_ROWS}"
             found = [
                 kept(
                     given.work / "class_names",

@@ -22,6 +22,7 @@ SCORES = [
     "label_curve",
     "model_size",
     "junk",
+    "transformer_int8",
 ]
 # These need the machine to themselves.
 TIMES = [
@@ -40,6 +41,7 @@ TIMES = [
     "nbow_speed",
     "autocomplete",
     "ngram_models",
+    "transformer_speed",
 ]
 
 
