@@ -19,6 +19,7 @@ SCORES = [
     "topics",
     "suggestions",
     "accuracy",
+    "short_texts",
     "label_curve",
     "model_size",
     "junk",

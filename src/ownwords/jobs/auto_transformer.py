@@ -96,6 +96,6 @@ def suggest_transformer(offered: Offered, targets: Targets) -> None:
     labels_a_class = targets.counts.sum() / len(targets.classes)
     if offered.mean_length <= _SHORT_TEXT and labels_a_class <= _FEW_LABELS:
         logger.info(
-            "Short texts with few labels a class often gain from a pretrained model: try "
+            "With short texts and few labels per class, a pretrained model often helps: try "
             f"{option('transformer', 'auto')}, which downloads one."
         )

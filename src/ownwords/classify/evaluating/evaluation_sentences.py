@@ -72,7 +72,7 @@ def changes_sentences(changes: Changes) -> list[str]:
     low, high = (f"{factor * end:+z.{places}f}" for end in changes["interval"])
     p_value = "p < 0.001" if changes["p_value"] < 0.001 else f"p = {changes['p_value']:.3f}"
     outcome, went = _OUTCOMES[changes["outcome"]], f"{name} went from {old} to {new}"
-    doubt = f"a change of likely {low} to {high}; {p_value}"
+    doubt = f"the change is likely {low} to {high}; {p_value}"
     counts = f"fixed {counted(changes['fixed'], 'text', 'texts')} and broke {changes['broke']:,}"
     if changes["measure"] == "mistakes":
         return [f"{outcome}: it {counts}.", f"{went.capitalize()} ({doubt})."]

@@ -154,7 +154,9 @@ const KINDS = {
     answer: classify,
     about: ({ id2label, promise }) =>
       `A classifier with ${plural(Object.keys(id2label).length, "label")}.` +
-      (promise ? ` It answers only when ${+(100 * promise.precision).toFixed(2)}% of its answers will be right.` : ""),
+      (promise
+        ? ` It holds back its least certain answers, so that ${+(100 * promise.precision).toFixed(2)}% of the rest are right.`
+        : ""),
   },
   embedding: { path: "embed", answer: embed, about: ({ dim }) => `Text vectors of ${plural(dim, "dimension")}.` },
   completion: {
