@@ -86,7 +86,7 @@ def test_the_tutorial(cli, examples, tmp_path, monkeypatch):
         for language, block in BLOCK.findall((ROOT / "docs/tutorial.md").read_text("utf-8")):
             if language == "sh":
                 printed = "\n".join(map(terminal.run, COMMAND.findall(block)))
-            elif block.startswith("id,text"):
+            elif block.startswith("id,text\n"):
                 assert Path("tickets.csv").read_text("utf-8").startswith(block)
             else:
                 assert_shown(block, printed)
